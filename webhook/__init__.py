@@ -1,0 +1,1 @@
+"""kube-retain. The public Python API is `webhook.core`."""

@@ -1,0 +1,100 @@
+"""JSON values: reading, writing, comparing and looking inside. The only importer of msgspec."""
+
+from collections.abc import Iterable
+from typing import Any, TypeAlias
+
+import msgspec
+
+from webhook.core.errors import InvalidInputError
+
+Json: TypeAlias = Any
+Object: TypeAlias = dict[str, Any]
+Path: TypeAlias = tuple[str | int, ...]
+
+# Stands for "no such key", which null does not.
+MISSING: Any = msgspec.UNSET
+
+_decode = msgspec.json.Decoder().decode
+_encode = msgspec.json.Encoder().encode
+_encode_sorted = msgspec.json.Encoder(order="sorted").encode
+
+
+def loads(text: bytes | bytearray | str) -> Json:
+    """Parses JSON and keeps integers exact. Nesting past the interpreter's limit raises RecursionError."""
+    try:
+        return _decode(text)
+    except (msgspec.DecodeError, UnicodeError) as error:
+        raise InvalidInputError(f"not valid JSON: {str(error).removeprefix('JSON is malformed: ')}") from None
+
+
+def dumps(value: Json) -> bytes:
+    """Compact JSON, with keys in their present order."""
+    return _encode(value)
+
+
+def canonical(value: Json) -> bytes:
+    """Compact JSON with sorted keys, for use as a dict key."""
+    return _encode_sorted(value)
+
+
+def clone(value: Json) -> Json:
+    return _decode(_encode(value))
+
+
+def same(left: Json, right: Json) -> bool:
+    """Equality as JSON has it: `true` is not `1`, although Python says so."""
+    if left is right:
+        return True
+    if left != right:
+        return False
+    if not isinstance(left, dict | list):
+        return isinstance(left, bool) == isinstance(right, bool)
+    if _encode(left) == _encode(right):
+        return True
+    if isinstance(left, dict):
+        return all(same(value, right[key]) for key, value in left.items())
+    return all(map(same, left, right))
+
+
+def dig(value: Json, path: Iterable[str | int], default: Json = None) -> Json:
+    """The value at `path`, or `default` where a step is absent or meets the wrong type."""
+    for step in path:
+        if isinstance(value, dict):
+            if step not in value:
+                return default
+        elif not (isinstance(value, list) and isinstance(step, int) and 0 <= step < len(value)):
+            return default
+        value = value[step]  # type: ignore[index]
+    return value
+
+
+def map_at(value: Json, *path: str | int) -> Object:
+    """The map at `path`; empty where there is anything else."""
+    found = dig(value, path)
+    return found if isinstance(found, dict) else {}
+
+
+def list_at(value: Json, *path: str | int) -> list[Json]:
+    """The list at `path`; empty where there is anything else."""
+    found = dig(value, path)
+    return found if isinstance(found, list) else []
+
+
+def text_at(value: Json, *path: str | int) -> str:
+    """The string at `path`; empty where there is anything else."""
+    found = dig(value, path)
+    return found if isinstance(found, str) else ""
+
+
+def pointer(path: Iterable[str | int]) -> str:
+    """`path` as an RFC 6901 pointer."""
+    return "".join([f"/{str(step).replace('~', '~0').replace('/', '~1')}" for step in path])
+
+
+def parse_pointer(text: str) -> tuple[str, ...]:
+    """The steps of an RFC 6901 pointer. Whether a step is a list index depends on the document."""
+    if text and not text.startswith("/"):
+        raise InvalidInputError(f"{text!r} is not a JSON pointer: start it with /, as in /spec/replicas")
+    if "~" in text.replace("~0", "").replace("~1", ""):
+        raise InvalidInputError(f"{text!r} is not a JSON pointer: write ~ as ~0, and / within a key as ~1")
+    return tuple(step.replace("~1", "/").replace("~0", "~") for step in text.split("/")[1:])

@@ -1,0 +1,18 @@
+"""All that the core may ask of a cluster."""
+
+from typing import Protocol
+
+from webhook.core.jsonvalue import Object
+
+
+class Lookups(Protocol):
+    """Reads that are never served from a cache. Each raises LookupFailedError when it has no sure answer in time."""
+
+    def live_object(self, api_version: str, kind: str, namespace: str, name: str) -> Object | None:
+        """The stored object with its managedFields, or None if there is none."""
+
+    def autoscalers(self, namespace: str) -> list[Object]:
+        """The namespace's HorizontalPodAutoscalers, as autoscaling/v2."""
+
+    def exists(self, api_version: str, kind: str, namespace: str, name: str) -> bool:
+        """Whether the object exists. Reads its metadata only."""
