@@ -64,7 +64,7 @@ def dig(value: Json, path: Iterable[str | int], default: Json = None) -> Json:
                 return default
         elif not (isinstance(value, list) and isinstance(step, int) and 0 <= step < len(value)):
             return default
-        value = value[step]  # type: ignore[index]
+        value = value[step]
     return value
 
 
