@@ -1,0 +1,120 @@
+"""Colour, tables and progress bars. The only importer of rich.
+
+Strings given to this module are shown as they are: never read as markup, and with control characters spelt out. Style
+comes only from `styled`. Lines are never wrapped or cut, so a path can always be copied whole.
+"""
+
+import os
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import zip_longest
+from typing import TypeAlias, TypeVar
+
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
+from rich.text import Text
+
+Styled: TypeAlias = Text
+Part: TypeAlias = str | Styled
+
+_Item = TypeVar("_Item")
+_COLUMN_GAP = 3
+
+
+def printable(text: str) -> str:
+    """`text` on one line, with everything that a terminal would act on written as an escape, such as `\\x1b`."""
+    if text.isprintable():
+        return text
+    return "".join([char if char.isprintable() else char.encode("unicode_escape").decode() for char in text])
+
+
+def styled(text: str, style: str) -> Styled:
+    """`text` in a style such as "bold", "dim", "red" or "bold green"."""
+    return Text(printable(text), style)
+
+
+def line(*parts: Part, err: bool = False) -> None:
+    """Prints one line on standard output, or with `err` on standard error."""
+    lines([_join(parts)], err=err)
+
+
+def lines(many: Iterable[Part], *, err: bool = False) -> None:
+    """Prints a line for each of `many`, much faster than calling `line` for each."""
+    texts = [_join([part]) for part in many]
+    console = _console(err=err)
+    if console.color_system is None:
+        plain = "".join([f"{text.plain}\n" for text in texts])
+        console.file.write(plain.encode(console.encoding, "backslashreplace").decode(console.encoding))
+        console.file.flush()
+    elif texts:
+        console.print(Text("\n").join(texts))
+
+
+def error(problem: Exception | str) -> None:
+    """Prints an error on standard error, without ending the command."""
+    lines([_join([styled("error: ", "bold red"), text]) for text in str(problem).split("\n")], err=True)
+
+
+def warning(text: str) -> None:
+    line(styled("warning: ", "bold yellow"), text, err=True)
+
+
+def table(headers: Sequence[str], rows: Iterable[Sequence[Part]], *, indent: int = 0) -> None:
+    """Prints aligned columns as kubectl does: a line for each row, however narrow the terminal. Headers may be ()."""
+    cells = [[_join([cell]) for cell in row] for row in rows]
+    if headers:
+        cells.insert(0, [styled(header, "bold") for header in headers])
+    widths = [max(cell.cell_len for cell in column) for column in zip_longest(*cells, fillvalue=Text())]
+    lines(_row(row, widths, indent) for row in cells)
+
+
+def progress(items: Sequence[_Item], description: str) -> Iterator[_Item]:
+    """Yields `items` under a progress bar, which shows on standard error, and only if that is a terminal.
+
+    Print results after the loop: the bar redraws its line, and is gone when the loop ends.
+    """
+    with _transient(TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn()) as bar:
+        task = bar.add_task(printable(description), total=len(items))
+        for item in items:
+            yield item
+            bar.advance(task)
+
+
+@contextmanager
+def waiting(description: str) -> Iterator[None]:
+    """Shows a spinner while the block runs, under the same conditions as `progress`."""
+    with _transient(SpinnerColumn("line"), TextColumn("{task.description}", markup=False), TimeElapsedColumn()) as bar:
+        bar.add_task(printable(description), total=None)
+        yield
+
+
+def _transient(*columns: TextColumn | BarColumn | MofNCompleteColumn | SpinnerColumn | TimeElapsedColumn) -> Progress:
+    console = _console(err=True)
+    shown = sys.stderr.isatty() and not console.is_dumb_terminal
+    return Progress(
+        *columns, console=console, transient=True, disable=not shown, redirect_stdout=False, redirect_stderr=False
+    )
+
+
+def _console(*, err: bool) -> Console:
+    return Console(
+        stderr=err,
+        color_system=None if os.environ.get("NO_COLOR") else "auto",  # rich itself would keep bold and dim
+        soft_wrap=True,
+        markup=False,
+        emoji=False,
+        highlight=False,
+    )
+
+
+def _join(parts: Iterable[Part]) -> Text:
+    return Text.assemble(*[printable(part) if isinstance(part, str) else part for part in parts])
+
+
+def _row(cells: list[Text], widths: list[int], indent: int) -> Text:
+    row = Text(" " * indent)
+    for cell, width in zip(cells, widths, strict=False):
+        row.append(cell).append(" " * (width - cell.cell_len + _COLUMN_GAP))
+    row.rstrip()
+    return row
