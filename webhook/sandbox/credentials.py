@@ -1,0 +1,47 @@
+"""The keys, certificates and token of one sandbox. They are made for it and deleted with it."""
+
+import base64
+import secrets
+import ssl
+from pathlib import Path
+
+from webhook.core import jsonvalue
+from webhook.sandbox.workspace import LOOPBACK
+from webhook.tls import issue_serving, make_ca
+
+ADMIN = "admin"
+_NAME = "kube-retain-sandbox"
+
+
+class Credentials:
+    def __init__(self, folder: Path) -> None:
+        self.ca = make_ca(_NAME)
+        self.ca_file = folder / "ca.crt"
+        self.ca_file.write_bytes(self.ca.cert)
+        self.ca_bundle = base64.b64encode(self.ca.cert).decode()
+        self.token = secrets.token_urlsafe(32)
+
+    def trust(self) -> ssl.SSLContext:
+        """A new client context that trusts this sandbox's servers only."""
+        return ssl.create_default_context(cafile=self.ca_file)
+
+    def write_serving_pair(self, cert: Path, key: Path) -> None:
+        pair = issue_serving(self.ca, ["localhost", LOOPBACK])
+        cert.write_bytes(pair.cert)
+        write_private(key, pair.key)
+
+    def write_kubeconfig(self, path: Path, server: str, token: str) -> None:
+        config = {
+            "apiVersion": "v1",
+            "kind": "Config",
+            "current-context": _NAME,
+            "contexts": [{"name": _NAME, "context": {"cluster": _NAME, "user": _NAME}}],
+            "clusters": [{"name": _NAME, "cluster": {"server": server, "certificate-authority": str(self.ca_file)}}],
+            "users": [{"name": _NAME, "user": {"token": token}}],
+        }
+        write_private(path, jsonvalue.dumps(config))
+
+
+def write_private(path: Path, data: bytes) -> None:
+    path.touch(0o600)
+    path.write_bytes(data)

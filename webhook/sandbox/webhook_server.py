@@ -1,0 +1,118 @@
+"""One `kube-retain serve` in a sandbox."""
+
+import signal
+import subprocess
+import sys
+from collections.abc import Mapping, Sequence
+from typing import Self
+
+from webhook.core import jsonvalue
+from webhook.core.jsonvalue import Json, Object
+from webhook.sandbox import registration
+from webhook.sandbox.client import Client, HttpsClient
+from webhook.sandbox.credentials import Credentials
+from webhook.sandbox.workspace import LOOPBACK, Argument, ExitedError, Workspace, on_a_free_port, wait_until_ready
+
+SERVE = (sys.executable, "-m", "webhook", "serve")
+_STOP_SECONDS = 5
+
+
+class WebhookServer:
+    """Made by `Sandbox.start_webhook`. Leaving its `with` block unregisters and stops it."""
+
+    port: int
+    process: "subprocess.Popen[bytes]"
+    client: HttpsClient
+    """Calls it directly, as in `client.request("POST", "/mutate", review)`."""
+
+    def __init__(self, workspace: Workspace, credentials: Credentials, api: Client) -> None:
+        self._workspace = workspace
+        self._credentials = credentials
+        self._api = api
+        self._registration: Object | None = None
+        self.folder = workspace.unique("webhook")
+        self.folder.mkdir()
+        self.policy_file = self.folder / "policy.yaml"
+        self.cert_file = self.folder / "tls.crt"
+        self.key_file = self.folder / "tls.key"
+        self.log_file = self.folder / "webhook.log"
+        credentials.write_serving_pair(self.cert_file, self.key_file)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.stop()
+
+    @property
+    def pid(self) -> int:
+        return self.process.pid
+
+    @property
+    def client_config(self) -> Object:
+        """How an API server reaches it: a webhook's `clientConfig`."""
+        return {"url": f"https://{LOOPBACK}:{self.port}/mutate", "caBundle": self._credentials.ca_bundle}
+
+    def log(self) -> str:
+        """Its standard output and standard error so far."""
+        return self.log_file.read_text(errors="replace")
+
+    def write_policy(self, policy: Object | str) -> None:
+        """Replaces the policy file in one step. Text is written as it is; a dict needs no apiVersion or kind."""
+        draft = self.policy_file.with_suffix(".draft")
+        if isinstance(policy, str):
+            draft.write_text(policy, encoding="utf-8")
+        else:
+            draft.write_bytes(jsonvalue.dumps({"apiVersion": "kube-retain.io/v1alpha1", "kind": "Policy", **policy}))
+        draft.replace(self.policy_file)
+
+    def start(self, command: Sequence[Argument], flags: Sequence[Argument], env: Mapping[str, str]) -> None:
+        def start_on(port: int) -> None:
+            self.port = port
+            self.client = HttpsClient(port, self._credentials.trust())
+            argv: list[Argument] = [*command, "--host", LOOPBACK, "--port", port, "--policy", self.policy_file]
+            argv += ["--tls-cert", self.cert_file, "--tls-key", self.key_file, *flags]
+            self.process = self._workspace.spawn(argv, self.log_file, self._workspace.environment(env))
+            wait_until_ready("the webhook", self.process, self.log_file, self._ready)
+
+        on_a_free_port(start_on)
+
+    def check_alive(self) -> None:
+        if (code := self.process.poll()) is not None:
+            raise ExitedError("the webhook", code, self.log_file)
+
+    def register(self, namespace: str | None = None, **overrides: Json) -> Self:
+        """Puts it in the write path, of one namespace if that is given. Returns once the API server calls it.
+
+        `overrides` are keys of the webhook entry, such as `objectSelector` or `failurePolicy`.
+        """
+        if namespace is not None:
+            overrides.setdefault("namespaceSelector", {"matchLabels": {"kubernetes.io/metadata.name": namespace}})
+            # A namespace selector lets everything that has no namespace through.
+            overrides.setdefault("rules", [registration.EVERY_WRITE | {"scope": "Namespaced"}])
+        self._registration = registration.configuration(self.folder.name, self.client_config, overrides)
+        self._api.apply(self._registration, manager="sandbox")
+        registration.settle(self._api)
+        return self
+
+    def unregister(self) -> None:
+        """Returns once the API server no longer calls it."""
+        if self._registration is not None:
+            self._api.delete(self._registration)
+            self._registration = None
+            registration.settle(self._api)
+
+    def stop(self) -> None:
+        try:
+            self.unregister()
+        finally:
+            self.client.close()
+            self.process.send_signal(signal.SIGINT)  # gunicorn's quick stop: nobody calls any more
+            try:
+                self.process.wait(_STOP_SECONDS)
+            except subprocess.TimeoutExpired:
+                self.process.kill()
+                self.process.wait()
+
+    def _ready(self) -> bool:
+        return self.client.request("GET", "/readyz").ok
