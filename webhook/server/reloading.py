@@ -1,0 +1,107 @@
+"""Values that follow their files without a restart."""
+
+import hashlib
+import marshal
+import mmap
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Generic, TypeVar
+
+from webhook.core.errors import InvalidInputError, KubeRetainError
+from webhook.server import logs
+from webhook.server.limits import MIB
+from webhook.server.metrics import Reloads
+
+T = TypeVar("T")
+Contents = tuple[bytes, ...]
+
+# A ConfigMap or Secret holds at most 1 MiB.
+_FILE_BYTES = 4 * MIB
+_DIGEST_BYTES = hashlib.sha256().digest_size
+_HEADER_BYTES = _DIGEST_BYTES + 4
+
+
+class Reloading(Generic[T]):
+    """The last good value built from some files.
+
+    Only the master reads the files. It hands what it accepted to the workers through shared memory, so all of them,
+    also one started later, serve the same version, and each change is logged and counted once.
+    """
+
+    def __init__(
+        self,
+        paths: Sequence[Path],
+        build: Callable[[Contents], T],
+        reloads: Reloads,
+        accepted: Callable[[T], None] = lambda value: None,
+    ) -> None:
+        """Raises KubeRetainError if the files are bad now."""
+        self._paths = paths
+        self._build = build
+        self._reloads = reloads
+        self._accepted = accepted
+        self._shared = mmap.mmap(-1, _HEADER_BYTES + (len(paths) + 1) * _FILE_BYTES)  # untouched pages cost nothing
+        contents = tuple(map(_read, paths))
+        self._seen: Contents | str = contents
+        self._judged: Contents | str = contents
+        self._publish(contents)
+
+    def get(self) -> T:
+        if self._shared[:_DIGEST_BYTES] != self._digest:
+            self._catch_up()
+        return self._value
+
+    def poll(self) -> None:
+        """In the master. A change counts once two polls in a row see it, so that a writer can finish."""
+        previous = self._seen
+        try:
+            self._seen = tuple(map(_read, self._paths))
+        except KubeRetainError as error:
+            self._seen = str(error)
+        if self._seen != previous or self._seen == self._judged:
+            return
+        self._judged = self._seen
+        what, files = self._reloads.what, ", ".join(map(str, self._paths))
+        try:
+            if isinstance(self._seen, str):
+                raise InvalidInputError(self._seen)
+            self._publish(self._seen)
+        except Exception as error:  # whatever the files hold, the server carries on
+            cause = (
+                {"problems": str(error).splitlines()} if isinstance(error, KubeRetainError) else logs.describe(error)
+            )
+            self._reloads.record(success=False)
+            logs.log(logs.ERROR, f"{what} not reloaded: the last good one stays in use", files=files, **cause)
+        else:
+            self._reloads.record(success=True)
+            logs.log(logs.INFO, f"{what} reloaded", files=files)
+
+    def _publish(self, contents: Contents) -> None:
+        self._value = self._build(contents)
+        payload = marshal.dumps(contents)
+        self._digest = hashlib.sha256(payload).digest()
+        self._shared[_HEADER_BYTES : _HEADER_BYTES + len(payload)] = payload
+        self._shared[:_HEADER_BYTES] = self._digest + len(payload).to_bytes(4)
+        self._accepted(self._value)
+
+    def _catch_up(self) -> None:
+        header = self._shared[:_HEADER_BYTES]
+        payload = self._shared[_HEADER_BYTES : _HEADER_BYTES + int.from_bytes(header[_DIGEST_BYTES:])]
+        if hashlib.sha256(payload).digest() != header[:_DIGEST_BYTES]:
+            return  # the master is writing: the next call will see all of it
+        try:
+            self._value = self._build(marshal.loads(payload))
+        except Exception as error:
+            logs.log(logs.ERROR, f"{self._reloads.what} not reloaded in one worker", **logs.describe(error))
+        self._digest = header[:_DIGEST_BYTES]
+
+
+def _read(path: Path) -> bytes:
+    try:
+        with path.open("rb") as file:
+            data = file.read(_FILE_BYTES + 1)
+    except OSError as error:
+        raise InvalidInputError(f"{path}: cannot be read: {error.strerror}") from None
+    if len(data) > _FILE_BYTES:
+        raise InvalidInputError(f"{path}: is larger than {_FILE_BYTES // MIB} MiB")
+    return data

@@ -1,0 +1,92 @@
+"""One review, from bytes to bytes, with its log line and metrics. Knows no HTTP server."""
+
+from collections.abc import Callable
+from http import HTTPStatus
+from time import monotonic
+
+from webhook.cluster import Cluster
+from webhook.core import wire
+from webhook.core.errors import InvalidInputError
+from webhook.core.jsonvalue import Object, dumps, map_at, pointer, text_at
+from webhook.core.outcome import Outcome
+from webhook.core.pipeline import evaluate
+from webhook.core.policy import Policy
+from webhook.core.response import respond
+from webhook.server import limits, logs
+from webhook.server.metrics import Metrics
+from webhook.server.refusals import RefusedError, failure
+
+_SHORTEST_LOOKUP_SECONDS = 0.1
+
+
+class Reviewer:
+    def __init__(self, policy: Callable[[], Policy], cluster: Cluster | None, metrics: Metrics) -> None:
+        self._policy = policy
+        self._cluster = cluster
+        self._metrics = metrics
+
+    def answer(self, read: Callable[[], bytes], arrived: float, timeout: float) -> tuple[str, bytes]:
+        """The status line and body. Raises RefusedError for what is no review.
+
+        It takes `read` and not the body, so that a large one is freed as soon as it is parsed.
+        """
+        review: Object = {}
+        try:
+            try:
+                review = wire.read_review(read())
+                policy = self._policy()
+                seconds = min(limits.LOOKUP_SECONDS, (arrived + timeout - monotonic()) / 3)
+                lookups = self._cluster and self._cluster.lookups(max(seconds, _SHORTEST_LOOKUP_SECONDS))
+                outcome = evaluate(review, policy, lookups)
+            except InvalidInputError as error:
+                raise RefusedError(HTTPStatus.BAD_REQUEST, str(error)) from None
+            answer = dumps(respond(outcome, policy))
+            self._record(map_at(review, "request"), outcome, monotonic() - arrived)
+        except RefusedError:
+            raise
+        except Exception as error:
+            subject = _subject(map_at(review, "request"))
+            self._metrics.failed(monotonic() - arrived)
+            logs.log(logs.ERROR, "internal error", **subject, **logs.describe(error))
+            message = f"internal error: kube-retain's log has the details of review {subject['uid'][:64]}"
+            return failure(HTTPStatus.INTERNAL_SERVER_ERROR, message)
+        return "200 OK", answer
+
+    def _record(self, request: Object, outcome: Outcome, seconds: float) -> None:
+        self._metrics.reviewed(outcome, text_at(request, "kind", "kind"), seconds)
+        if outcome.failed_lookups:
+            level = logs.WARNING
+        elif outcome.notes or outcome.result in ("patched", "audited"):
+            level = logs.INFO
+        else:
+            level = logs.DEBUG
+        if not logs.enabled(level):
+            return
+        fields = _subject(request)
+        fields["manager"] = outcome.manager
+        fields["result"] = outcome.result
+        fields["ms"] = round(seconds * 1000, 2)
+        if request.get("dryRun") is True:
+            fields["dry_run"] = True
+        if outcome.why_skipped:
+            fields["why"] = outcome.why_skipped
+        if outcome.kept:
+            fields["kept"] = [{"path": pointer(k.path), "rule": k.rule, "reason": k.reason} for k in outcome.kept]
+        if outcome.applied_patches:
+            fields["patches"] = outcome.applied_patches
+        if outcome.notes:
+            fields["notes"] = outcome.notes
+        if outcome.failed_lookups:
+            fields["failed_lookups"] = [{"lookup": what, "cause": cause} for what, cause in outcome.failed_lookups]
+        logs.log(level, "review", **fields)
+
+
+def _subject(request: Object) -> Object:
+    return {
+        "uid": text_at(request, "uid"),
+        "operation": text_at(request, "operation"),
+        "kind": text_at(request, "kind", "kind"),
+        "namespace": text_at(request, "namespace"),
+        "name": text_at(request, "name"),
+        "user": text_at(request, "userInfo", "username"),
+    }
