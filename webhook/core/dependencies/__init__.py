@@ -1,0 +1,36 @@
+"""The ConfigMaps, Secrets, ServiceAccounts and claims that a workload or an Ingress names."""
+
+from webhook.core.dependencies.missing import Missing, find_missing
+from webhook.core.dependencies.references import Reference, references_of
+from webhook.core.jsonvalue import Object, text_at
+
+__all__ = [
+    "ANNOTATION",
+    "Missing",
+    "Reference",
+    "annotation_value",
+    "find_missing",
+    "get_dependencies",
+    "references_of",
+]
+
+ANNOTATION = "kube-retain.io/dependencies"
+# An object's annotations may hold 256 KiB in all, and this one must not be why a write is refused.
+_MAX_ANNOTATION_LENGTH = 32 * 1024
+
+
+def get_dependencies(obj: Object) -> list[Object]:
+    """Each object that `obj` names, as {apiVersion, kind, namespace, name}: unique, and sorted by kind and name."""
+    namespace = text_at(obj, "metadata", "namespace")
+    return [reference.in_namespace(namespace) for reference in references_of(obj) or ()]
+
+
+def annotation_value(obj: Object) -> str | None:
+    """`Kind/name,Kind/name`, or None for a kind whose dependencies are not known."""
+    references = references_of(obj)
+    if references is None:
+        return None
+    value = ",".join([str(reference) for reference in references if reference.has_valid_name])
+    if len(value) > _MAX_ANNOTATION_LENGTH:
+        return value[: value.rindex(",", 0, _MAX_ANNOTATION_LENGTH - 3)] + ",..."
+    return value
