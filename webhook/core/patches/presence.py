@@ -1,0 +1,85 @@
+"""Recognises what a patch wrote earlier, after the API server has defaulted and normalised it."""
+
+import re
+from collections.abc import Mapping
+from fractions import Fraction
+
+from webhook.core.errors import InvalidInputError
+from webhook.core.jsonvalue import Json, Object, Path, list_at, loads, map_at, same
+
+# The fields that identify an item of a well-known list, with their defaults. managedFields tell those of other lists,
+# but only while a manager owns an item, and what admission adds belongs to nobody.
+_NAMED = ("containers", "initContainers", "env", "volumes", "imagePullSecrets", "resourceClaims", "schedulingGates")
+_LIST_KEYS: dict[str, Object] = {
+    **{field: {"name": None} for field in _NAMED},
+    "volumeMounts": {"mountPath": None},
+    "volumeDevices": {"devicePath": None},
+    "hostAliases": {"ip": None},
+    "ports": {"containerPort": None, "port": None, "protocol": "TCP"},
+    "tolerations": {"key": None, "operator": "Equal", "value": None, "effect": None},
+    "topologySpreadConstraints": {"topologyKey": None, "whenUnsatisfiable": None},
+    "ownerReferences": {"uid": None},
+}
+
+_QUANTITY_FIELDS = frozenset({"limits", "requests", "overhead", "sizeLimit", "divisor", "averageValue"})
+_QUANTITY = re.compile(r"([-+]?(?:[0-9]{1,30}\.?[0-9]{0,30}|\.[0-9]{1,30})(?:[eE][-+]?[0-9]{1,2})?)([a-zA-Z]{0,2})")
+_UNITS = {
+    **{unit: Fraction(1000) ** power for power, unit in enumerate(("n", "u", "m", "", *"kMGTPE"), start=-3)},
+    **{f"{unit}i": Fraction(1024) ** power for power, unit in enumerate("KMGTPE", start=1)},
+}
+
+
+def covers(stored: Json, written: Json, *, is_quantity: bool = False) -> bool:
+    """Whether `stored` may be `written` with defaults added, empty fields dropped and quantities respelt."""
+    if isinstance(stored, dict) and isinstance(written, dict):
+        return all(
+            covers(stored[key], value, is_quantity=is_quantity or key in _QUANTITY_FIELDS)
+            if key in stored and value is not None
+            else not value
+            for key, value in written.items()
+        )
+    if isinstance(stored, list) and isinstance(written, list):
+        return len(stored) == len(written) and all(map(covers, stored, written))
+    if same(stored, written):
+        return True
+    return is_quantity and (amount := _amount(stored)) is not None and amount == _amount(written)
+
+
+def find_item(obj: Object, list_path: Path, item: Json) -> int | None:
+    """The index of the entry that stands for `item`: the one with its key or, without keys, one that covers it."""
+    entries = list_at(obj, *list_path)
+    keys = _list_keys(obj, list_path) if entries and isinstance(item, dict) else {}
+    if any(item.get(key) not in (None, default) for key, default in keys.items()):
+        wanted = _identity(item, keys)
+        candidates = [
+            i for i, entry in enumerate(entries) if isinstance(entry, dict) and _identity(entry, keys) == wanted
+        ]
+        if candidates:
+            return candidates[-1]  # Of two env entries with one name, the last one counts.
+        if list_path[-1] in _LIST_KEYS:
+            return None
+    return next((index for index, entry in enumerate(entries) if covers(entry, item)), None)
+
+
+def _identity(item: Object, keys: Mapping[str, Json]) -> list[Json]:
+    return [item.get(key) or default for key, default in keys.items()]
+
+
+def _list_keys(obj: Object, list_path: Path) -> Object:
+    if list_path[-1] in _LIST_KEYS:
+        return _LIST_KEYS[str(list_path[-1])]
+    nodes = [map_at(entry, "fieldsV1") for entry in list_at(obj, "metadata", "managedFields")]
+    for step in list_path:
+        if isinstance(step, int):  # All items of a list have one schema, so any of them will do.
+            nodes = [map_at(node, key) for node in nodes for key in node]
+        else:
+            nodes = [map_at(node, f"f:{step}") for node in nodes]
+    try:
+        return dict.fromkeys(map_at(next((loads(key[2:]) for node in nodes for key in node if key[:2] == "k:"), None)))
+    except InvalidInputError:
+        return {}
+
+
+def _amount(value: Json) -> Fraction | None:
+    match = _QUANTITY.fullmatch(str(value)) if isinstance(value, str | int | float) else None
+    return Fraction(match[1]) * _UNITS[match[2]] if match and match[2] in _UNITS else None
