@@ -1,0 +1,212 @@
+"""Where the API server is and how to prove who we are, from a kubeconfig or a pod's service account.
+
+kubernetes is imported only once there is something to load: it takes half a second and 30 MiB.
+"""
+
+# kubernetes.config has no annotations.
+# mypy: allow-untyped-calls
+
+import contextlib
+import logging
+import math
+import os
+import ssl
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+from webhook.cluster.errors import NoClusterError, one_line
+from webhook.core.errors import KubeRetainError
+from webhook.core.jsonvalue import Object
+
+SERVICE_ACCOUNT = Path("/var/run/secrets/kubernetes.io/serviceaccount")
+# The kubelet replaces a token file with at least two minutes of its life left.
+_REREAD_SECONDS = 60
+_EXPIRY_MARGIN_SECONDS = 10
+
+
+@dataclass(frozen=True)
+class Access:
+    server: str
+    namespace: str
+    headers: list[tuple[str, str]]
+    pool: Any
+    """A urllib3 pool manager that has no connection yet."""
+    renew_at: float
+    """When, in seconds since the epoch, `renew` should be called."""
+    renew: Callable[[], "Access"]
+
+
+def locate(kubeconfig: str | os.PathLike[str] | None, context: str | None) -> Access:
+    if kubeconfig:
+        path = Path(kubeconfig).expanduser()
+        if not _has_content(path):
+            raise KubeRetainError(f"kubeconfig {path}: {'the file is empty' if path.is_file() else 'no such file'}")
+        return _from_kubeconfig([path], context)
+    listed = os.environ.get("KUBECONFIG", "")
+    if not listed and not context and os.environ.get("KUBERNETES_SERVICE_HOST"):
+        return _from_service_account()
+    candidates = [Path(each).expanduser() for each in (listed or "~/.kube/config").split(os.pathsep) if each]
+    if paths := [path for path in candidates if _has_content(path)]:
+        return _from_kubeconfig(paths, context)
+    tried = f"KUBECONFIG is {listed}, which holds nothing" if listed else "there is no ~/.kube/config"
+    raise NoClusterError(f"no cluster is configured: {tried}; give --kubeconfig")
+
+
+def _has_content(path: Path) -> bool:
+    try:
+        return path.stat().st_size > 0
+    except PermissionError:
+        return True  # Loading it says so.
+    except OSError:
+        return False
+
+
+def _from_service_account() -> Access:
+    token = SERVICE_ACCOUNT / "token"
+    if not _has_content(token):
+        raise NoClusterError(f"no cluster is configured: this pod has no service account token at {token}")
+    from kubernetes.client import Configuration
+    from kubernetes.config.incluster_config import InClusterConfigLoader
+
+    with _failures_of("this pod's service account"):
+        settings = Configuration()
+        InClusterConfigLoader(str(token), str(SERVICE_ACCOUNT / "ca.crt"), try_refresh_token=False).load_and_set(
+            settings
+        )
+        namespace = SERVICE_ACCOUNT / "namespace"
+        return Access(
+            server=settings.host,
+            namespace=namespace.read_text().strip() if namespace.exists() else "default",
+            headers=_authorization(settings),
+            pool=_pool(settings),
+            renew_at=time.time() + _REREAD_SECONDS,
+            renew=_from_service_account,
+        )
+
+
+def _from_kubeconfig(paths: list[Path], context: str | None) -> Access:
+    from kubernetes.client import Configuration
+    from kubernetes.config.kube_config import KubeConfigLoader, KubeConfigMerger
+
+    joined = os.pathsep.join(map(str, paths))
+    # The library writes embedded keys to files, and removes them when any forked worker exits. We need them briefly.
+    with _failures_of(f"kubeconfig {joined}"), tempfile.TemporaryDirectory() as key_folder:
+        merger = KubeConfigMerger(joined)
+        name = _context_name(merger, context)
+        loader = KubeConfigLoader(merger.config, name, config_base_path=None, temp_file_path=key_folder)
+        settings = Configuration()
+        with _logged_errors_raised():
+            loader.load_and_set(settings)
+        if not hasattr(loader, "host"):  # The library would fall back to localhost.
+            raise KubeRetainError(f"the cluster of context {name!r} has no server")
+        chosen = loader.current_context["context"]
+        user = next(
+            (u.value.get("user") for u in merger.config["users"].value if u["name"] == chosen.get("user")), None
+        )
+        return Access(
+            server=settings.host,
+            namespace=str(chosen.get("namespace") or "default"),
+            headers=_authorization(settings) + _impersonation(user or {}),
+            pool=_pool(settings),
+            renew_at=_renewal_time(loader, user or {}),
+            renew=lambda: _from_kubeconfig(paths, name),
+        )
+
+
+def _context_name(merger: Any, asked: str | None) -> str:
+    # The first file that names a current context wins, as in kubectl. The library would take the last.
+    current = (file.get("current-context") for file in merger.config_files.values())
+    name: str | None = asked or next(filter(None, current), None)
+    known = [str(each["name"]) for each in merger.config["contexts"].value]
+    if name is None or name not in known:
+        problem = f"there is no context {name!r}" if name else "no current-context is set"
+        raise KubeRetainError(f"{problem}; it has {', '.join(known) or 'no contexts'}")
+    return name
+
+
+def _renewal_time(loader: Any, user: Object) -> float:
+    if expiry := getattr(loader, "expiry", None):
+        return float(expiry.timestamp()) - _EXPIRY_MARGIN_SECONDS
+    return time.time() + _REREAD_SECONDS if "tokenFile" in user else math.inf
+
+
+def _authorization(settings: Any) -> list[tuple[str, str]]:
+    value = settings.api_key.get("BearerToken", "").strip()
+    if not (value.isascii() and value.isprintable()):
+        raise KubeRetainError("the token has characters that no token can have")
+    return [("Authorization", value)] if value else []
+
+
+def _impersonation(user: Object) -> list[tuple[str, str]]:
+    """The library ignores these keys, and would act with more rights than kubectl does."""
+    headers = [("Impersonate-User", user.get("as")), ("Impersonate-Uid", user.get("as-uid"))]
+    headers += [("Impersonate-Group", group) for group in user.get("as-groups") or []]
+    return [(name, str(value)) for name, value in headers if value]
+
+
+def _pool(settings: Any) -> Any:
+    from kubernetes.client.rest import RESTClientObject
+
+    if urlsplit(settings.host).scheme not in ("http", "https") or not urlsplit(settings.host).hostname:
+        raise KubeRetainError(f"the server {settings.host!r} is not a URL such as https://HOST:6443")
+    # Not ssl.create_default_context: from Python 3.13 it refuses the CAs of many older clusters, which Go accepts.
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    tls.verify_flags |= ssl.VERIFY_X509_PARTIAL_CHAIN
+    tls.check_hostname = bool(settings.verify_ssl)
+    if settings.ssl_ca_cert:
+        tls.load_verify_locations(settings.ssl_ca_cert)
+    else:
+        tls.load_default_certs()
+    if settings.cert_file:
+        tls.load_cert_chain(settings.cert_file, settings.key_file, password="")
+    settings.ssl_ca_cert = settings.cert_file = settings.key_file = None
+    settings.connection_pool_maxsize = 16
+    manager = RESTClientObject(settings).pool_manager
+    manager.connection_pool_kw["ssl_context"] = tls
+    return manager
+
+
+@contextlib.contextmanager
+def _failures_of(source: str) -> Iterator[None]:
+    from kubernetes.config import ConfigException
+
+    try:
+        yield
+    except (KubeRetainError, ConfigException) as error:
+        # The library's path to a key spells out the entry that it is in, credentials and all.
+        cause = str(error).removeprefix("Invalid kube-config file. ").partition("/{")[0]
+        raise KubeRetainError(one_line(f"{source}: {cause}")) from None
+    except ssl.SSLError:
+        raise KubeRetainError(f"{source}: a certificate or key is not valid PEM, or they do not match") from None
+    except OSError as error:
+        raise KubeRetainError(one_line(f"{source}: cannot read {error.filename}: {error.strerror}")) from None
+    except Exception as error:  # The library checks no types, and its YAML errors quote the file.
+        mark = getattr(error, "problem_mark", None)
+        cause = f"line {mark.line + 1} is not valid YAML" if mark else "it is not laid out as a kubeconfig"
+        raise KubeRetainError(one_line(f"{source}: {cause}")) from None
+
+
+@contextlib.contextmanager
+def _logged_errors_raised() -> Iterator[None]:
+    """When a credential plugin fails, the library only logs it, and goes on as an anonymous user."""
+    messages: list[str] = []
+
+    def keep(record: logging.LogRecord) -> bool:
+        if record.module == "kube_config":
+            messages.append(record.getMessage())
+        return record.module != "kube_config"
+
+    logging.root.addFilter(keep)
+    logging.root.addHandler(placeholder := logging.NullHandler())  # or logging.error would install its own
+    try:
+        yield
+    finally:
+        logging.root.removeFilter(keep)
+        logging.root.removeHandler(placeholder)
+    if messages:
+        raise KubeRetainError(f"the credential plugin failed: {messages[0].removeprefix('exec: ')}")

@@ -1,0 +1,60 @@
+"""`webhook.core.lookups.Lookups`, answered by an API server."""
+
+from webhook.cluster.deadline import Deadline
+from webhook.cluster.discovery import Discovery
+from webhook.cluster.errors import ApiError
+from webhook.cluster.resources import Resource, can_be_name
+from webhook.cluster.transport import JSON, Transport
+from webhook.core.jsonvalue import Object, list_at, text_at
+
+# With no fallback: a server that cannot leave the data out must send nothing.
+_METADATA_ONLY = "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1"
+_AUTOSCALERS = Resource("autoscaling/v2", "HorizontalPodAutoscaler", "horizontalpodautoscalers", namespaced=True)
+
+
+class ClusterLookups:
+    """The look-ups of one review, which share one deadline."""
+
+    __slots__ = ("_deadline", "_discovery", "_transport")
+
+    def __init__(self, transport: Transport, discovery: Discovery, deadline: Deadline) -> None:
+        self._transport = transport
+        self._discovery = discovery
+        self._deadline = deadline
+
+    def live_object(self, api_version: str, kind: str, namespace: str, name: str) -> Object | None:
+        if kind == "Secret" and "/" not in api_version:
+            raise ApiError("Secrets are never fetched: a made-up review must not become a way to read one")
+        return self._get(api_version, kind, namespace, name, JSON)
+
+    def autoscalers(self, namespace: str) -> list[Object]:
+        path = _AUTOSCALERS.collection_path(namespace)
+        listing = self._transport.send("GET", path, self._deadline)
+        if listing.get("kind") != f"{_AUTOSCALERS.kind}List":
+            raise ApiError(f"GET {path}: the answer is not a list of autoscalers")
+        type_meta = {"apiVersion": _AUTOSCALERS.api_version, "kind": _AUTOSCALERS.kind}
+        return [type_meta | item for item in list_at(listing, "items") if isinstance(item, dict)]
+
+    def exists(self, api_version: str, kind: str, namespace: str, name: str) -> bool:
+        return self._get(api_version, kind, namespace, name, _METADATA_ONLY) is not None
+
+    def _get(self, api_version: str, kind: str, namespace: str, name: str, accept: str) -> Object | None:
+        if not can_be_name(name):
+            return None
+        resource = self._discovery.resource(api_version, kind, self._deadline)
+        try:
+            return self._get_from(resource, namespace, name, accept)
+        except ApiError as error:
+            if error.status != 404:
+                raise
+            # The route is gone, not the object: the CRD was removed, or made again with another plural or scope.
+            self._discovery.forget(api_version)
+        return self._get_from(self._discovery.resource(api_version, kind, self._deadline), namespace, name, accept)
+
+    def _get_from(self, resource: Resource, namespace: str, name: str, accept: str) -> Object | None:
+        try:
+            return self._transport.send("GET", resource.object_path(namespace, name), self._deadline, accept=accept)
+        except ApiError as error:
+            if error.status == 404 and text_at(error.answer, "details", "name"):
+                return None
+            raise

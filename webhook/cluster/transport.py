@@ -1,0 +1,129 @@
+"""One request, tried once, that ends by its deadline whatever the network or the server does."""
+
+import ssl
+import threading
+import time
+import warnings
+
+import urllib3
+
+from webhook.cluster.access import Access
+from webhook.cluster.deadline import Call, Deadline, tracked
+from webhook.cluster.errors import ApiError, refusal
+from webhook.core import jsonvalue
+from webhook.core.errors import InvalidInputError, KubeRetainError
+from webhook.core.jsonvalue import Object
+
+JSON = "application/json"
+# etcd stores 1.5 MiB at most, and JSON may write one byte as six.
+MAX_ANSWER_BYTES = 12 << 20
+_RENEWAL_PAUSE_SECONDS = 5
+
+# insecure-skip-tls-verify is the user's choice, and kubectl does not warn of it on every request either.
+warnings.filterwarnings("ignore", category=urllib3.exceptions.InsecureRequestWarning)
+
+
+class Transport:
+    access: Access
+    _renewed: float
+    _renew_at: float
+
+    def __init__(self, access: Access) -> None:
+        self._renewal = threading.Lock()
+        self._adopt(access)
+
+    def send(
+        self,
+        method: str,
+        path: str,
+        deadline: Deadline,
+        *,
+        body: bytes | None = None,
+        content_type: str = JSON,
+        accept: str = JSON,
+        max_bytes: int = MAX_ANSWER_BYTES,
+    ) -> Object:
+        headers = {"Accept": accept, "User-Agent": "kube-retain"} | ({"Content-Type": content_type} if body else {})
+        where = path.partition("?")[0]
+        try:
+            status, raw = Call(deadline).run(lambda call: self._exchange(call, method, path, headers, body, max_bytes))
+        except (OSError, urllib3.exceptions.HTTPError) as error:
+            raise ApiError(self._explain(error, deadline)) from None
+        if len(raw) > max_bytes:
+            raise ApiError(f"{method} {where}: the answer is larger than {max_bytes >> 20} MiB")
+        try:
+            answer = jsonvalue.loads(raw)
+        except (InvalidInputError, RecursionError):
+            answer = None
+        if status == 401:  # Perhaps a plugin's token was revoked, or a certificate replaced.
+            self._renew_at = min(self._renew_at, self._renewed + _RENEWAL_PAUSE_SECONDS)
+        if not 200 <= status < 300:
+            raise refusal(method, where, status, answer)
+        if not isinstance(answer, dict):
+            raise ApiError(f"{method} {where}: the answer is not a JSON object, or is nested too deep")
+        return answer
+
+    def _adopt(self, access: Access) -> None:
+        pool = access.pool.connection_from_url(access.server)
+        pool.ConnectionCls = tracked(pool.ConnectionCls)
+        self.access = access
+        self._renewed = time.time()
+        self._renew_at = access.renew_at
+
+    def _current_access(self, deadline: Deadline) -> Access:
+        if time.time() >= self._renew_at:
+            if not self._renewal.acquire(timeout=deadline.left()):
+                raise TimeoutError
+            try:
+                if time.time() >= self._renew_at:
+                    self._adopt(self.access.renew())
+            except KubeRetainError as error:
+                raise ApiError(f"cannot renew the credentials: {error}") from None
+            finally:
+                self._renewal.release()
+        return self.access
+
+    def _exchange(
+        self, call: Call, method: str, path: str, headers: dict[str, str], body: bytes | None, max_bytes: int
+    ) -> tuple[int, bytes]:
+        access = self._current_access(call.deadline)
+        while True:
+            call.reused = False
+            try:
+                response = access.pool.urlopen(
+                    method,
+                    access.server + path,
+                    body=body,
+                    headers=urllib3.HTTPHeaderDict([*headers.items(), *access.headers]),
+                    timeout=call.deadline.left(),
+                    retries=False,
+                    redirect=False,
+                    preload_content=False,
+                    decode_content=False,
+                )
+                break
+            except (urllib3.exceptions.ProtocolError, urllib3.exceptions.SSLError):
+                # A kept connection that the server closed just now. It is gone from the pool, so this loop ends.
+                if not (call.reused and method == "GET"):
+                    raise
+        pieces, size = [], 0
+        for piece in response.stream(1 << 18, decode_content=False):
+            pieces.append(piece)
+            size += len(piece)
+            if size > max_bytes:
+                response.close()
+                response.release_conn()
+                break
+        return response.status, b"".join(pieces)
+
+    def _explain(self, error: BaseException, deadline: Deadline) -> str:
+        server = f"the API server at {self.access.server}"
+        while inner := error.__cause__ or next((a for a in error.args if isinstance(a, BaseException)), None):
+            error = inner
+        if isinstance(error, TimeoutError):
+            return f"{server} gave no answer within {deadline.seconds:g} s"
+        if isinstance(error, ssl.SSLCertVerificationError):
+            return f"{server} has a certificate that is not trusted: {error.verify_message}"
+        if isinstance(error, OSError):
+            return f"{server} is unreachable: {error.strerror or error}"
+        return f"{server} sent a broken answer ({type(error).__name__})"
