@@ -30,13 +30,29 @@ class ControlPlane:
     def server(self) -> str:
         return f"https://{LOOPBACK}:{self.api.port}"
 
-    def start(self, apiserver_flags: Sequence[str], controllers: bool) -> None:
+    def start(self, apiserver_flags: Sequence[str]) -> None:
         write_private(self._signing_key, private_key())
         self._start_etcd()
         on_a_free_port(lambda port: self._start_apiserver(port, apiserver_flags))
         self._credentials.write_kubeconfig(self.kubeconfig, self.server, self._credentials.token)
-        if controllers:
-            self._start_controllers()
+
+    def start_controllers(self, extra_flags: Sequence[str]) -> None:
+        flags = [
+            f"--kubeconfig={self.kubeconfig}",
+            "--secure-port=0",
+            "--leader-elect=false",
+            # Each controller then writes as the user that it is in a real cluster.
+            "--use-service-account-credentials",
+            f"--service-account-private-key-file={self._signing_key}",
+            f"--root-ca-file={self._credentials.ca_file}",
+            # By default it makes a folder under /usr/libexec.
+            f"--flex-volume-plugin-dir={self._workspace.folder / 'volume-plugins'}",
+            "--kube-api-qps=500",
+            "--kube-api-burst=1000",
+            *extra_flags,
+        ]
+        account = "/api/v1/namespaces/default/serviceaccounts/default"
+        self._run("kube-controller-manager", flags, lambda: self._serves(account))
 
     def check_alive(self) -> None:
         for name, process in self.processes.items():
@@ -84,23 +100,6 @@ class ControlPlane:
             *extra_flags,
         ]
         self._run("kube-apiserver", flags, lambda: self._serves("/readyz", "/api/v1/namespaces/default"))
-
-    def _start_controllers(self) -> None:
-        flags = [
-            f"--kubeconfig={self.kubeconfig}",
-            "--secure-port=0",
-            "--leader-elect=false",
-            # Each controller then writes as the user that it is in a real cluster.
-            "--use-service-account-credentials",
-            f"--service-account-private-key-file={self._signing_key}",
-            f"--root-ca-file={self._credentials.ca_file}",
-            # By default it makes a folder under /usr/libexec.
-            f"--flex-volume-plugin-dir={self._workspace.folder / 'volume-plugins'}",
-            "--kube-api-qps=500",
-            "--kube-api-burst=1000",
-        ]
-        account = "/api/v1/namespaces/default/serviceaccounts/default"
-        self._run("kube-controller-manager", flags, lambda: self._serves(account))
 
     def _serves(self, *paths: str) -> bool:
         return all(self.api.request("GET", path).ok for path in paths)

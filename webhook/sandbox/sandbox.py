@@ -33,9 +33,12 @@ class Sandbox:
     control_plane: ControlPlane
     workspace: Workspace
 
-    def __init__(self, controllers: bool = False, apiserver_flags: Sequence[str] = ()) -> None:
+    def __init__(
+        self, controllers: bool = False, apiserver_flags: Sequence[str] = (), controller_flags: Sequence[str] = ()
+    ) -> None:
         self._controllers = controllers
         self._apiserver_flags = apiserver_flags
+        self._controller_flags = controller_flags
 
     def __enter__(self) -> Self:
         binaries = find_binaries(CONTROL_PLANE if self._controllers else CONTROL_PLANE[:2])
@@ -43,7 +46,9 @@ class Sandbox:
         try:
             self.credentials = Credentials(self.folder)
             self.control_plane = ControlPlane(self.workspace, binaries, self.credentials)
-            self.control_plane.start(self._apiserver_flags, self._controllers)
+            self.control_plane.start(self._apiserver_flags)
+            if self._controllers:
+                self.control_plane.start_controllers(self._controller_flags)
         except BaseException:
             self.workspace.close()
             raise
@@ -115,7 +120,7 @@ class Sandbox:
         server.write_policy({} if policy is None else policy)
         if kubeconfig:
             flags = ["--kubeconfig", self.kubeconfig if kubeconfig is True else kubeconfig, *flags]
-        # Not HOME, which Python needs to find a --user installation. This keeps it from ~/.kube/config as well.
+        # With KUBECONFIG set, it cannot fall back to ~/.kube/config.
         server.start(command, flags, {"KUBECONFIG": os.devnull, **(env or {})})
         return server
 
