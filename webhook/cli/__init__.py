@@ -27,15 +27,12 @@ class _Commands(click.Group):
         try:
             return super().invoke(ctx)
         except KubeRetainError as error:
-            print_error(error)
+            from webhook.cli import terminal
+
+            terminal.error(error)
             sys.exit(EXIT_ERROR)
         except KeyboardInterrupt:
             sys.exit(EXIT_INTERRUPTED)
-
-
-def print_error(error: Exception | str) -> None:
-    for line in str(error).splitlines():
-        click.echo(f"error: {line}", err=True)
 
 
 @click.group(cls=_Commands, name="kube-retain", context_settings={"help_option_names": ["-h", "--help"]})

@@ -19,12 +19,16 @@ _encode = msgspec.json.Encoder().encode
 _encode_sorted = msgspec.json.Encoder(order="sorted").encode
 
 
+class NotJsonError(InvalidInputError):
+    """Text that does not parse."""
+
+
 def loads(text: bytes | bytearray | str) -> Json:
     """Parses JSON and keeps integers exact. Nesting past the interpreter's limit raises RecursionError."""
     try:
         return _decode(text)
     except (msgspec.DecodeError, UnicodeError) as error:
-        raise InvalidInputError(f"not valid JSON: {str(error).removeprefix('JSON is malformed: ')}") from None
+        raise NotJsonError(f"not valid JSON: {str(error).removeprefix('JSON is malformed: ')}") from None
 
 
 def dumps(value: Json) -> bytes:

@@ -27,6 +27,8 @@ class Outcome:
     result: Result
     """skipped: not the webhook's business; audited: `patch` is what enforce mode would have sent."""
     why_skipped: str = ""
+    subject: str = ""
+    """The object as Kind/name."""
     manager: str = ""
     """The writer's field manager, where it is known."""
     object: Object | None = None

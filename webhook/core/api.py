@@ -1,0 +1,87 @@
+"""Retention for programs: plain dicts in, new plain dicts out."""
+
+from functools import cache
+
+from webhook.core import names
+from webhook.core.draft import Draft
+from webhook.core.errors import InvalidInputError
+from webhook.core.jsonvalue import Object, clone, map_at, text_at
+from webhook.core.lookups import Lookups
+from webhook.core.outcome import Outcome
+from webhook.core.pipeline import evaluate
+from webhook.core.policy import Policy, load_policy
+from webhook.core.response import respond
+from webhook.core.retention import metadata
+from webhook.core.retention.guards import Guards
+from webhook.core.retention.record import as_record
+from webhook.core.retention.write import Write
+from webhook.core.writer import Writer
+
+
+def review(admission_review: Object, policy: Policy | Object | None = None, lookups: Lookups | None = None) -> Object:
+    """The AdmissionReview that the server would answer with."""
+    policy = _loaded(policy)
+    return respond(evaluate(admission_review, policy, lookups), policy)
+
+
+def retain_cluster_fields(desired: Object, live: Object, policy: Policy | Object | None = None) -> Object:
+    """`desired` with everything that the policy keeps when a deployer replaces `live` with it."""
+    policy = _loaded(policy)
+    write = _overwrite(desired, live, policy)
+    policy.retention.apply(write)
+    return _detached(write.draft.object)
+
+
+def retain_labels(desired: Object, live: Object) -> Object:
+    """`desired` with those labels of `live` that it omits and that no deployer declared."""
+    write = _overwrite(desired, live, _default_policy())
+    metadata.keep_labels(write.root(metadata.RULE))
+    return _detached(write.draft.object)
+
+
+def record_managed_labels(obj: Object) -> Object:
+    """`obj` with its label keys recorded, so that `retain_labels` will let a later manifest remove them."""
+    _require_objects(obj=obj)
+    draft = Draft(obj)
+    draft.put(("metadata", "annotations", names.RECORDS["labels"]), as_record(map_at(obj, "metadata", "labels")))
+    return _detached(draft.object)
+
+
+def _overwrite(desired: Object, live: Object, policy: Policy) -> Write:
+    _require_objects(desired=desired, live=live)
+    write = Write(
+        group=text_at(desired, "apiVersion").rpartition("/")[0],
+        kind=text_at(desired, "kind"),
+        namespace=text_at(desired, "metadata", "namespace") or text_at(live, "metadata", "namespace"),
+        sent=desired,
+        live=live,
+        writer=Writer("", is_deployer=True),
+        deployers=policy.deployers,
+        guards=Guards(policy.excluded_keys),
+        lookups=None,
+        outcome=Outcome("", "unchanged"),
+    )
+    write.is_overwrite = True  # even if `desired` was exported with its uid
+    return write
+
+
+def _require_objects(**arguments: object) -> None:
+    for name, value in arguments.items():
+        if not isinstance(value, dict):
+            raise InvalidInputError(f"{name} must be a dict, not {type(value).__name__}")
+
+
+def _detached(obj: Object) -> Object:
+    copy: Object = clone(obj)
+    return copy
+
+
+def _loaded(policy: Policy | Object | None) -> Policy:
+    if isinstance(policy, Policy):
+        return policy
+    return _default_policy() if policy is None else load_policy(policy)
+
+
+@cache
+def _default_policy() -> Policy:
+    return load_policy()

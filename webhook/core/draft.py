@@ -1,0 +1,49 @@
+"""An object under construction that copies only what it changes."""
+
+from webhook.core.jsonvalue import MISSING, Json, Object, Path
+
+
+class Draft:
+    """`object` shares every untouched part with the original, so finding the changes costs only their size."""
+
+    __slots__ = ("_copies", "object")
+
+    def __init__(self, original: Object) -> None:
+        self.object = original
+        self._copies: dict[int, Json] = {}
+
+    def put(self, path: Path, value: Json) -> bool:
+        """Sets `path`, or with MISSING removes it, and creates absent or null parent maps.
+
+        Returns False, having changed nothing, if a parent is of the wrong type or a list item is absent.
+        """
+        if not self._reaches(path):
+            return False
+        parent = self.object = self._own(self.object)
+        for step in path[:-1]:
+            child = parent[step] if isinstance(step, int) else parent.get(step)
+            parent[step] = parent = self._own({} if child is None else child)
+        if value is not MISSING:
+            parent[path[-1]] = value
+        elif isinstance(parent, dict):
+            parent.pop(path[-1], None)
+        return True
+
+    def _reaches(self, path: Path) -> bool:
+        value: Json = self.object
+        for step in path:
+            if isinstance(step, int):
+                if not (isinstance(value, list) and step < len(value)):
+                    return False
+                value = value[step]
+            elif isinstance(value, dict):
+                value = value.get(step)
+            elif value is not None:
+                return False
+        return True
+
+    def _own(self, container: Json) -> Json:
+        if id(container) not in self._copies:
+            container = container.copy()
+            self._copies[id(container)] = container
+        return container

@@ -1,0 +1,1 @@
+"""managedFields: who owns what, as sets of fields."""

@@ -1,0 +1,41 @@
+"""The entries of `metadata.managedFields`."""
+
+from typing import NamedTuple
+
+from webhook.core.fields.sets import FieldSet
+from webhook.core.jsonvalue import Object, list_at
+
+
+class Entry(NamedTuple):
+    # The first five, in this order, are the API server's sort key.
+    operation: str
+    time: str
+    manager: str
+    api_version: str
+    subresource: str
+    fields: FieldSet | None
+    raw: Object
+
+    @property
+    def identity(self) -> tuple[str, str, str, str]:
+        return self.manager, self.operation, self.subresource, self.api_version if self.operation == "Update" else ""
+
+
+def entries_of(obj: Object) -> list[Entry]:
+    """The well-formed entries. One that is not owns nothing."""
+    entries = []
+    for raw in list_at(obj, "metadata", "managedFields"):
+        if not isinstance(raw, dict):
+            continue
+        operation, time, manager = raw.get("operation"), raw.get("time") or "", raw.get("manager", "")
+        version, subresource, fields = raw.get("apiVersion", ""), raw.get("subresource", ""), raw.get("fieldsV1", {})
+        if (
+            isinstance(operation, str)
+            and isinstance(time, str)
+            and isinstance(manager, str)
+            and isinstance(version, str)
+            and isinstance(subresource, str)
+            and isinstance(fields, dict)
+        ):
+            entries.append(Entry(operation, time, manager, version, subresource, fields or None, raw))
+    return entries

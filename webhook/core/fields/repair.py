@@ -1,0 +1,113 @@
+"""Gives restored fields back to their owners.
+
+The API server moves ownership before admission, from the difference between the live object and the one that was
+sent. Where admission undid that difference, the move is undone too:
+
+    repaired = (after the write - gained by a change that was undone) + lost by a change that was undone
+"""
+
+from collections.abc import Callable
+
+from webhook.core.fields.changes import any_leaf_present, owns_a_change
+from webhook.core.fields.elements import Locator
+from webhook.core.fields.entries import Entry, entries_of
+from webhook.core.fields.sets import (
+    FieldSet,
+    MalformedFieldsError,
+    children,
+    difference,
+    is_leaf,
+    is_member,
+    node,
+    union,
+)
+from webhook.core.jsonvalue import MISSING, Json, Object, list_at, same
+
+# Judges one member of a field set by its live, sent and final value.
+_Test = Callable[[FieldSet, Json, Json, Json], bool]
+
+
+def repaired_entries(live: Object, sent: Object, final: Object) -> list[Object] | None:
+    """The managedFields for `final`, or None where those of `sent` are right or cannot be understood."""
+    before, after = entries_of(live), entries_of(sent)
+    sent_entries = list_at(sent, "metadata", "managedFields")
+    if not before or len(after) != len(sent_entries):
+        return None
+    repair = _Repair(live, sent, final)
+    try:
+        if not after and repair.was_stripped(before):
+            return None
+        entries = repair.entries(before, after)
+    except MalformedFieldsError:
+        return None
+    return entries if entries and entries != sent_entries else None
+
+
+class _Repair:
+    __slots__ = ("_final", "_live", "_locator", "_sent")
+
+    def __init__(self, live: Object, sent: Object, final: Object) -> None:
+        self._live, self._sent, self._final = live, sent, final
+        self._locator = Locator()
+
+    def was_stripped(self, before: list[Entry]) -> bool:
+        """Tells a write that dropped every owned field from one whose managedFields were removed on purpose.
+
+        The API server does the latter when it retries an object that was too large for etcd.
+        """
+        return any(entry.fields and any_leaf_present(entry.fields, self._sent, self._locator) for entry in before)
+
+    def entries(self, before: list[Entry], after: list[Entry]) -> list[Object]:
+        unmatched = {entry.identity: entry for entry in before}
+        pairs: list[tuple[Entry | None, Entry | None]] = [(unmatched.pop(new.identity, None), new) for new in after]
+        pairs += [(old, None) for old in unmatched.values()]
+        repaired = [entry for old, new in pairs if (entry := self._entry(old, new))]
+        # The API server skips a write only if the entries are in the order in which it would store them.
+        repaired.sort(key=lambda entry: entry[:5])
+        return [entry.raw for entry in repaired]
+
+    def _entry(self, old: Entry | None, new: Entry | None) -> Entry | None:
+        if old and new and old.raw == new.raw:
+            return new
+        had, has = old.fields if old else None, new.fields if new else None
+        gained = self._select(difference(has, had), _is_back_to_live, self._live, self._sent, self._final)
+        lost = self._select(difference(had, has), _is_restored, self._live, self._sent, self._final)
+        fields = union(difference(has, gained), lost)
+
+        if old and fields == had and (new is None or not self._has_changed_something(old, new)):
+            return old if new or fields else None
+        if fields is has:
+            return new
+        entry = new or old
+        if entry is None or not fields:
+            return None
+        return entry._replace(fields=fields, raw={**entry.raw, "fieldsV1": fields})
+
+    def _has_changed_something(self, old: Entry, new: Entry) -> bool:
+        """Whether the new time is deserved. If not, it would reorder the entries and so cause a write."""
+        if old.api_version != new.api_version:
+            return True
+        return old.time != new.time and owns_a_change(old.fields, self._live, self._final)
+
+    def _select(self, fields: FieldSet | None, test: _Test, live: Json, sent: Json, final: Json) -> FieldSet | None:
+        """The members of `fields` that admission changed and that pass `test`."""
+        if fields is None or sent is final or final is MISSING:
+            return None
+        find = self._locator.child
+        below = {}
+        for key, child in children(fields):
+            selected = self._select(child, test, find(live, key), find(sent, key), find(final, key))
+            if selected is not None:
+                below[key] = selected
+        return node(is_member(fields) and test(fields, live, sent, final) and not same(sent, final), below)
+
+
+def _is_back_to_live(member: FieldSet, live: Json, sent: Json, final: Json) -> bool:
+    return is_leaf(member) and same(final, live)
+
+
+def _is_restored(member: FieldSet, live: Json, sent: Json, final: Json) -> bool:
+    """A map or list counts even if only part of it came back, so an atomic one may end up with two owners."""
+    if isinstance(final, dict | list):
+        return is_leaf(member) or sent is MISSING or sent is None
+    return same(final, live)

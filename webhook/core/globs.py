@@ -1,0 +1,37 @@
+"""Globs whose only wildcard is `*`, which matches any characters."""
+
+from collections.abc import Iterable
+
+
+class Globs:
+    """Matches without backtracking, because some patterns come from annotations."""
+
+    __slots__ = ("_exact", "_wild")
+
+    def __init__(self, patterns: Iterable[str] = ()) -> None:
+        patterns = tuple(patterns)
+        self._exact = frozenset(pattern for pattern in patterns if "*" not in pattern)
+        self._wild = tuple(pattern.split("*") for pattern in patterns if "*" in pattern)
+
+    def __bool__(self) -> bool:
+        return bool(self._exact or self._wild)
+
+    def match(self, text: str) -> bool:
+        if text in self._exact:
+            return True
+        for parts in self._wild:  # noqa: SIM110 - a generator would double the cost on the request path
+            if text.startswith(parts[0]) and _rest_matches(parts, text):
+                return True
+        return False
+
+
+def _rest_matches(parts: list[str], text: str) -> bool:
+    position, end = len(parts[0]), len(text) - len(parts[-1])
+    if position > end or not text.endswith(parts[-1]):
+        return False
+    for part in parts[1:-1]:
+        found = text.find(part, position, end)
+        if found < 0:
+            return False
+        position = found + len(part)
+    return True

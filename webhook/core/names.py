@@ -1,0 +1,11 @@
+"""The annotations that kube-retain reads and writes. Users store them, so their names and formats are fixed."""
+
+IGNORE = "kube-retain.io/ignore"
+RETAIN = "kube-retain.io/retain"
+TRUSTED_MANAGERS = "kube-retain.io/trusted-managers"
+DEPENDENCIES = "kube-retain.io/dependencies"
+# By the map of `metadata` whose keys they list.
+RECORDS = {"labels": "kube-retain.io/managed-labels", "annotations": "kube-retain.io/managed-annotations"}
+
+WRITTEN_BY_WEBHOOK = frozenset({DEPENDENCIES, *RECORDS.values()})
+ALL = WRITTEN_BY_WEBHOOK | {IGNORE, RETAIN, TRUSTED_MANAGERS}

@@ -1,0 +1,56 @@
+"""Turns the difference between two objects into JSONPatch operations: `add`, `replace` and `remove` only.
+
+jsonpatch's own diff takes `true` for `1`, emits `move`, and walks the parts that both objects share.
+"""
+
+from webhook.core.jsonvalue import Json, Object, pointer, same
+
+# The API server sorts the keys of each map that an operation enters, and within a field set their order matters.
+_SENT_WHOLE = "fieldsV1"
+
+
+def operations_between(before: Object, after: Object) -> list[Object]:
+    operations: list[Object] = []
+    _compare_maps(before, after, "", operations)
+    return operations
+
+
+def _compare(before: Json, after: Json, path: str, operations: list[Object]) -> None:
+    if isinstance(before, dict) and isinstance(after, dict):
+        _compare_maps(before, after, path, operations)
+    elif isinstance(before, list) and isinstance(after, list):
+        _compare_lists(before, after, path, operations)
+    elif not same(before, after):
+        operations.append({"op": "replace", "path": path, "value": after})
+
+
+def _compare_maps(before: Object, after: Object, path: str, operations: list[Object]) -> None:
+    for key in before:
+        if key not in after:
+            operations.append({"op": "remove", "path": path + pointer((key,))})
+    for key, value in after.items():
+        old = before.get(key)
+        if old is value and key in before:
+            continue
+        if old is not None and key not in (_SENT_WHOLE, "-"):
+            _compare(old, value, path + pointer((key,)), operations)
+        elif key not in before or not same(old, value):
+            # `add` also overwrites. Libraries disagree on `replace` for a null and for the key "-".
+            operations.append({"op": "add", "path": path + pointer((key,)), "value": value})
+
+
+def _compare_lists(before: list[Json], after: list[Json], path: str, operations: list[Object]) -> None:
+    """Leaves the items that both lists share in place, so that an insertion is one operation."""
+    old_items, new_items = set(map(id, before)), set(map(id, after))
+    pending = before[::-1]
+    for index, item in enumerate(after):
+        while pending and id(item) in old_items and id(pending[-1]) not in new_items:
+            pending.pop()
+            operations.append({"op": "remove", "path": f"{path}/{index}"})
+        if pending and pending[-1] is item:
+            pending.pop()
+        elif pending and id(pending[-1]) not in new_items:
+            _compare(pending.pop(), item, f"{path}/{index}", operations)
+        else:
+            operations.append({"op": "add", "path": f"{path}/{index}", "value": item})
+    operations.extend({"op": "remove", "path": f"{path}/{len(after)}"} for _ in pending)

@@ -1,0 +1,192 @@
+"""Parses the subset of jq that names fields. Real jq cannot be bounded in time, and it reads the environment.
+
+route     = term {"|" term}
+term      = path | "select" "(" condition ")" {suffix}
+path      = "." [key] {suffix}
+suffix    = "." key | ["."] "[" [string | integer] "]" | "?"
+condition = path "|" condition | all {"or" all}
+all       = test {"and" test}
+test      = "(" condition ")" | "startswith" "(" string ")" | path ("==" | "!=") literal
+"""
+
+import re
+from collections.abc import Callable
+from typing import NamedTuple, NoReturn
+
+from webhook.core.errors import InvalidInputError
+from webhook.core.jsonvalue import MISSING, Json, loads, same
+from webhook.core.pathlang.steps import Route, Select, Step
+
+_SUBSET = '.a, ."a.b", ["a"], [0], [], ?, | and select() with ==, !=, and, or and startswith()'
+_MAX_LENGTH = 1000
+_MAX_NESTING = 20
+_TOKEN = re.compile(
+    r"""(?P<field>\.[A-Za-z_]\w*) | (?P<string>"(?:[^"\\]|\\.)*") | (?P<number>-?\d+(?:\.\d+)?(?:[eE][-+]?\d+)?)
+      | (?P<word>[A-Za-z_]\w*) | (?P<mark>==|!=|\.\.|\S)""",
+    re.VERBOSE | re.ASCII,
+)
+
+# Answers None where jq would fail, such as on a key of a number. That selects nothing.
+_Condition = Callable[[Json], bool | None]
+
+
+class _Token(NamedTuple):
+    kind: str
+    text: str
+    column: int
+
+
+def parse_jq_route(text: str) -> Route:
+    if len(text) > _MAX_LENGTH:
+        raise InvalidInputError(f"the expression is longer than {_MAX_LENGTH} characters")
+    route = _Parser(text).route()
+    if all(isinstance(step, Select) for step in route):
+        raise InvalidInputError(f"{text!r} names the whole object: name a field, as in .spec.replicas")
+    return route
+
+
+class _Parser:
+    def __init__(self, text: str) -> None:
+        self._text = text
+        tokens = [_Token(found.lastgroup or "", found[0], found.start() + 1) for found in _TOKEN.finditer(text)]
+        self._ahead = [_Token("end", "", len(text) + 1), *reversed(tokens)]
+        self._nesting = 0
+
+    def route(self) -> Route:
+        steps = self._term()
+        while self._take("|"):
+            steps += self._term()
+        if self._next.kind != "end":
+            self._refuse()
+        return tuple(steps)
+
+    def _term(self) -> list[Step]:
+        if not self._take("select"):
+            return self._path()
+        condition = self._parenthesised()
+        return [Select(accepts=lambda value: condition(value) is True), *self._suffixes()]
+
+    def _path(self) -> list[Step]:
+        if self._next.kind == "field":
+            return self._suffixes()
+        self._expect(".")
+        first = [Step(self._literal("string"))] if self._next.kind == "string" else []
+        return first + self._suffixes()
+
+    def _suffixes(self) -> list[Step]:
+        steps = []
+        while True:
+            if self._next.kind == "field":
+                steps.append(Step(self._ahead.pop().text[1:]))
+            elif self._take("."):
+                steps.append(self._brackets() if self._take("[") else Step(self._literal("string")))
+            elif self._take("["):
+                steps.append(self._brackets())
+            elif not self._take("?"):  # a route that meets the wrong type ends there in any case
+                return steps
+
+    def _brackets(self) -> Step:
+        if self._next.kind == "string":
+            step = Step(self._literal("string"))
+        elif self._next.text.removeprefix("-").isdecimal():
+            step = Step(index=self._literal("number"))
+        else:
+            step = Step(takes_all=True)
+        self._expect("]")
+        return step
+
+    def _parenthesised(self) -> _Condition:
+        self._expect("(")
+        condition = self._condition()
+        self._expect(")")
+        return condition
+
+    def _condition(self) -> _Condition:
+        self._nesting += 1
+        if self._nesting > _MAX_NESTING:
+            raise InvalidInputError(f"the expression is nested deeper than {_MAX_NESTING} levels")
+        condition = self._piped() or self._joined("or", lambda: self._joined("and", self._test))
+        self._nesting -= 1
+        return condition
+
+    def _piped(self) -> _Condition | None:
+        if not self._next.text.startswith("."):
+            return None
+        before = self._ahead.copy()
+        path = self._single_path()
+        if self._take("|"):
+            return _applied_at(path, self._condition())
+        self._ahead = before
+        return None
+
+    def _joined(self, word: str, operand: Callable[[], _Condition]) -> _Condition:
+        operands = [operand()]
+        while self._take(word):
+            operands.append(operand())
+        undecided = word == "and"
+        return lambda value: next((result for test in operands if (result := test(value)) is not undecided), undecided)
+
+    def _test(self) -> _Condition:
+        if self._next.text == "(":
+            return self._parenthesised()
+        if self._take("startswith"):
+            self._expect("(")
+            prefix = self._literal("string")
+            self._expect(")")
+            return lambda value: value.startswith(prefix) if isinstance(value, str) else None
+        path = self._single_path()
+        wants_equal = self._take("==")
+        if not wants_equal:
+            self._expect("!=")
+        literal = self._literal("string", "number", "word")
+        return _applied_at(path, lambda value: same(value, literal) is wants_equal)
+
+    def _single_path(self) -> list[Step]:
+        column = self._next.column
+        path = self._path()
+        if any(step.takes_all for step in path):
+            raise InvalidInputError(f"{self._text!r}: the path at column {column} has [], which select() cannot take")
+        return path
+
+    def _literal(self, *kinds: str) -> Json:
+        if self._next.kind not in kinds:
+            self._refuse()
+        try:
+            value = loads(self._next.text)
+        except InvalidInputError:
+            self._refuse()
+        self._ahead.pop()
+        return value
+
+    @property
+    def _next(self) -> _Token:
+        return self._ahead[-1]
+
+    def _take(self, text: str) -> bool:
+        return self._next.text == text and bool(self._ahead.pop())
+
+    def _expect(self, text: str) -> None:
+        if not self._take(text):
+            self._refuse()
+
+    def _refuse(self) -> NoReturn:
+        found = "it ends too soon" if self._next.kind == "end" else f"{self._next.text!r} at column {self._next.column}"
+        raise InvalidInputError(f"{self._text!r} is outside the jq subset ({found}): use only {_SUBSET}")
+
+
+def _applied_at(path: list[Step], condition: _Condition) -> _Condition:
+    def applied(value: Json) -> bool | None:
+        for step in path:
+            value = _follow(step, value)
+        return None if value is MISSING else condition(value)
+
+    return applied
+
+
+def _follow(step: Step, value: Json) -> Json:
+    """As in jq, what is absent is null. MISSING stands for jq's error."""
+    if isinstance(value, dict) and step.key is not None:
+        return value.get(step.key)
+    if isinstance(value, list) and step.index is not None:
+        return value[step.index] if -len(value) <= step.index < len(value) else None
+    return None if value is None else MISSING

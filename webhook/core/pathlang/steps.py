@@ -1,0 +1,50 @@
+"""The steps of a route through an object."""
+
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from webhook.core.errors import InvalidInputError
+from webhook.core.jsonvalue import Json, Object, parse_pointer
+
+_INDEX = re.compile(r"0|[1-9][0-9]{0,8}")
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    """Goes down to a key, to a position, or to everything. A pointer's `0` is both a key and a position."""
+
+    key: str | None = None
+    index: int | None = None
+    takes_all: bool = False
+
+    @property
+    def enters_lists(self) -> bool:
+        return self.takes_all or self.index is not None
+
+    def keys_in(self, mapping: Object) -> Iterable[str]:
+        if self.takes_all:
+            return mapping
+        return (self.key,) if self.key is not None and self.key in mapping else ()
+
+    def index_in(self, length: int) -> int | None:
+        """The position in a list of this length, which may be past its end."""
+        if self.index is None or self.index < -length:
+            return None
+        return self.index + length if self.index < 0 else self.index
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Select(Step):
+    """Stays in place, and ends the route unless the value there is accepted."""
+
+    accepts: Callable[[Json], bool]
+
+
+Route = tuple[Step, ...]
+
+
+def parse_pointer_route(text: str) -> Route:
+    if not text:
+        raise InvalidInputError("an empty pointer names the whole object: name a field, as in /spec/replicas")
+    return tuple(Step(key, int(key) if _INDEX.fullmatch(key) else None) for key in parse_pointer(text))

@@ -1,0 +1,31 @@
+"""A loaded policy."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from webhook.core.deployers import Deployers
+from webhook.core.globs import Globs
+from webhook.core.patches import PatchSet
+from webhook.core.retention import Retention
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Policy:
+    """Made by `load_policy`. Its attributes are not public."""
+
+    mode: Literal["enforce", "audit"]
+    audit_namespaces: Globs
+    warnings: bool
+    live_object: Literal["auto", "fetch"]
+    record_managed_keys: Literal["auto", "always", "never"]
+    excluded_keys: Globs
+    deployers: Deployers
+    retention: Retention
+    annotate_dependencies: bool
+    warn_missing: bool
+    patches: PatchSet
+    advice: tuple[str, ...]
+    """What is valid but probably not meant."""
+
+    def audits(self, namespace: str) -> bool:
+        return self.mode == "audit" or (bool(namespace) and self.audit_namespaces.match(namespace))

@@ -1,0 +1,17 @@
+"""Named sets of rules: each YAML file here is one preset."""
+
+from importlib.resources import files
+
+from webhook.core.jsonvalue import Object
+from webhook.core.yamltext import load_value
+
+_SUFFIX = ".yaml"
+
+
+def preset_names() -> list[str]:
+    return sorted(file.name.removesuffix(_SUFFIX) for file in files(__name__).iterdir() if file.name.endswith(_SUFFIX))
+
+
+def preset_rules(name: str) -> list[Object]:
+    rules: list[Object] = load_value((files(__name__) / f"{name}{_SUFFIX}").read_text(encoding="utf-8"))
+    return rules

@@ -1,0 +1,4 @@
+# What someone suspended during an incident stays suspended, unless the manifest says otherwise.
+- {group: "*.toolkit.fluxcd.io", kind: "*", jsonPointers: [/spec/suspend], when: absent}
+- {group: argoproj.io, kind: Workflow, jsonPointers: [/spec/suspend], when: absent}
+- {group: argoproj.io, kind: CronWorkflow, jsonPointers: [/spec/suspend], when: absent}

@@ -1,0 +1,90 @@
+"""Writes an outcome as an AdmissionReview, within the API server's limits on warnings."""
+
+from base64 import b64encode
+
+from webhook.core.display import printable, shorten, show_path
+from webhook.core.jsonvalue import Object, dumps
+from webhook.core.outcome import Outcome
+from webhook.core.policy import Policy
+from webhook.core.wire import API_VERSION, KIND
+
+# Once a write's warnings pass 4,096 characters, the API server cuts each to 256 and drops the rest. A quarter of that
+# is left to other webhooks.
+_MAX_WARNING = 256
+_MAX_WARNINGS = 3072
+_MAX_AUDIT_ANNOTATION = 16 * 1024
+_MAX_SUBJECT = 80
+_MAX_REASON = 170
+
+
+def respond(outcome: Outcome, policy: Policy) -> Object:
+    response: Object = {"uid": outcome.uid, "allowed": True}
+    if outcome.result == "patched":
+        response["patchType"] = "JSONPatch"
+        response["patch"] = b64encode(dumps(outcome.patch)).decode()
+    if outcome.kept or outcome.applied_patches or outcome.notes:
+        groups = _paths_by_reason(outcome)
+        if policy.warnings and (warnings := _warnings(outcome, groups)):
+            response["warnings"] = warnings
+        if annotations := _audit_annotations(outcome, groups):
+            response["auditAnnotations"] = annotations
+    return {"apiVersion": API_VERSION, "kind": KIND, "response": response}
+
+
+def _paths_by_reason(outcome: Outcome) -> dict[str, list[str]]:
+    groups: dict[tuple[str, str, tuple[str, ...]], list[str]] = {}
+    for kept in outcome.kept:
+        groups.setdefault((kept.rule, kept.reason, kept.owners), []).append(show_path(kept.path))
+    return {
+        printable(f"{rule}: {reason}; owned by {', '.join(owners)}" if owners else f"{rule}: {reason}"): paths
+        for (rule, reason, owners), paths in groups.items()
+    }
+
+
+def _warnings(outcome: Outcome, groups: dict[str, list[str]]) -> list[str]:
+    audited = outcome.result == "audited"
+    # kubectl prints the warnings of many objects together, and each text only once.
+    subject = shorten(printable(outcome.subject), _MAX_SUBJECT)
+    start = f"kube-retain: {subject}: " if subject else "kube-retain: "
+
+    lines = [(shorten(start + printable(note), _MAX_WARNING), 1) for note in outcome.notes]
+    if outcome.applied_patches:
+        names = printable(", ".join(outcome.applied_patches))
+        lines.append((shorten(f"{start}{'would apply' if audited else 'applied'} patch {names}", _MAX_WARNING), 1))
+    for reason, paths in groups.items():
+        lines += _wrap(f"{start}{'would keep' if audited else 'kept'} ", paths, f" ({shorten(reason, _MAX_REASON)})")
+
+    warnings, room = [], _MAX_WARNINGS - _MAX_WARNING
+    for index, (line, _) in enumerate(lines):
+        room -= len(line)
+        if room < 0:
+            left_out = sum(count for _, count in lines[index:])
+            warnings.append(f"{start}and {left_out} more: see the webhook's log, review {shorten(outcome.uid, 36)!r}")
+            break
+        warnings.append(line)
+    return warnings
+
+
+def _wrap(start: str, paths: list[str], end: str) -> list[tuple[str, int]]:
+    """Lines of as many paths as fit, each with its count. A long path gets a long line and is not cut short."""
+    room = _MAX_WARNING - len(start) - len(end)
+    rows: list[list[str]] = []
+    used = 0
+    for path in paths:
+        if not rows or used + len(path) > room:
+            rows.append([])
+            used = 0
+        rows[-1].append(path)
+        used += len(path) + len(", ")
+    return [(start + shorten(", ".join(row), 2 * _MAX_WARNING) + end, len(row)) for row in rows]
+
+
+def _audit_annotations(outcome: Outcome, groups: dict[str, list[str]]) -> dict[str, str]:
+    kept_key, patches_key = ("would-keep", "would-apply") if outcome.result == "audited" else ("kept", "applied")
+    annotations = {}
+    if groups:
+        text = "; ".join([f"{', '.join(paths)} ({reason})" for reason, paths in groups.items()])
+        annotations[kept_key] = shorten(text, _MAX_AUDIT_ANNOTATION)
+    if outcome.applied_patches:
+        annotations[patches_key] = shorten(printable(", ".join(outcome.applied_patches)), _MAX_AUDIT_ANNOTATION)
+    return annotations

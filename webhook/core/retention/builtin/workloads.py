@@ -1,0 +1,45 @@
+"""Generated and immutable parts of workloads."""
+
+from webhook.core.jsonvalue import MISSING, text_at
+from webhook.core.retention.builtin.registry import rule
+from webhook.core.retention.pairing import pair_by
+from webhook.core.retention.pod_template import pod_template
+from webhook.core.retention.write import Field
+
+_GENERATED = "the API server generated it"
+_JOB_LABELS = ("controller-uid", "job-name", "batch.kubernetes.io/controller-uid", "batch.kubernetes.io/job-name")
+
+
+@rule("job", group="batch", kind="Job")
+def job(obj: Field) -> None:
+    """Selector and template are immutable, so a Job's own manifest is refused without what was added to them."""
+    if obj.at("spec", "manualSelector").value is True:
+        return
+    selector = obj.at("spec", "selector")
+    for field in (selector, *(selector.at("matchLabels", key) for key in _JOB_LABELS)):
+        field.fill(_GENERATED)
+    labels = obj.at("spec", "template", "metadata", "labels")
+    for key in labels.live_keys:
+        label = labels.at(key)
+        if key in _JOB_LABELS:
+            label.fill(_GENERATED)
+        elif label.value is MISSING and obj.ownership.claims and not label.ownership.claims:
+            label.keep("admission injected it")
+
+
+@rule("restart-stamp", group="*", kind="*")
+def restart_stamp(obj: Field) -> None:
+    """Dropping the stamp restarts every pod again. Ownership does not matter, because Flux takes it over."""
+    if template := pod_template(obj):
+        stamp = template.at("metadata", "annotations", "kubectl.kubernetes.io/restartedAt")
+        stamp.fill("dropping it would restart the pods")
+
+
+@rule("claim-templates", group="apps", kind="StatefulSet")
+def claim_templates(obj: Field) -> None:
+    """Charts stamp their version on every object, and here the API server refuses any change."""
+    templates = obj.at("spec", "volumeClaimTemplates")
+    items, live_items = dict(enumerate(templates.items)), dict(enumerate(templates.live_items))
+    for live_index, index in pair_by(lambda item: text_at(item, "metadata", "name"), items, live_items).items():
+        for section in ("labels", "annotations"):
+            templates.item(index, live_index).at("metadata", section).keep("it cannot be changed")

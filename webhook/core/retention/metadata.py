@@ -1,0 +1,127 @@
+"""On an overwrite, keeps the metadata that the manifest omits and no deployer declared."""
+
+from collections.abc import Collection
+
+from webhook.core.display import show_path
+from webhook.core.jsonvalue import Json, Object, dig, list_at, map_at, text_at
+from webhook.core.outcome import Kept
+from webhook.core.retention.annotating import NO_ROOM, room_in, size_of
+from webhook.core.retention.pairing import pair_items
+from webhook.core.retention.pod_template import pod_template
+from webhook.core.retention.record import recorded_keys
+from webhook.core.retention.write import Field, is_empty
+
+RULE = "metadata"
+_UNDECLARED = "no deployer declared it"
+
+_SOURCE_RANGES = "service.beta.kubernetes.io/load-balancer-source-ranges"
+_APPARMOR_PROFILE_OF = "container.apparmor.security.beta.kubernetes.io/"
+_RIVAL_FINALIZERS = ("orphan", "foregroundDeletion")
+
+
+def keep_labels(obj: Field) -> None:
+    for label in _undeclared(obj.at("metadata", "labels"), "labels"):
+        label.keep(_UNDECLARED)
+
+
+def keep_the_rest(obj: Field) -> None:
+    _keep_annotations(obj)
+    _keep_template_annotations(obj)
+    _keep_finalizers(obj.at("metadata", "finalizers"))
+    _keep_owner_references(obj.at("metadata", "ownerReferences"))
+    _fill_resource_version(obj)
+
+
+def _undeclared(section: Field, record: str | None = None) -> list[Field]:
+    if not section.live_keys:
+        return []
+    present = map_at(section.value)
+    omitted = [key for key in section.live_keys if key not in present]
+    recorded = recorded_keys(section.write.live, record) if omitted and record else ()
+    fields = [section.at(key) for key in omitted if key not in recorded]
+    return [field for field in fields if isinstance(field.live, str) and not field.is_declared]
+
+
+def _keep_annotations(obj: Field) -> None:
+    annotations = obj.at("metadata", "annotations")
+    candidates = _undeclared(annotations, "annotations")
+    if not candidates:
+        return
+    write = obj.write
+    if (write.group, write.kind) == ("", "Service") and obj.at("spec", "type").value != "LoadBalancer":
+        candidates = [field for field in candidates if field.path[-1] != _SOURCE_RANGES]
+    # A replicator that finds its marker would believe that its copy is still there.
+    if bereft := _managers_losing_data(obj):
+        candidates = [field for field in candidates if bereft.isdisjoint(e.manager for e in field.ownership.owners)]
+    _keep_while_they_fit(annotations, candidates)
+
+
+def _managers_losing_data(obj: Field) -> set[str]:
+    if obj.write.group or obj.write.kind not in ("ConfigMap", "Secret"):
+        return set()
+    values = [obj.at(section, key) for section in ("data", "binaryData") for key in obj.at(section).live_keys]
+    dropped = [field for field in values if is_empty(field.value) and field.value != field.live]
+    return {entry.manager for field in dropped for entry, _ in field.ownership.claims}
+
+
+def _keep_template_annotations(obj: Field) -> None:
+    if template := pod_template(obj):
+        annotations = template.at("metadata", "annotations")
+        if candidates := _undeclared(annotations):
+            containers = _container_names(template.value)
+            _keep_while_they_fit(annotations, [field for field in candidates if not _is_orphaned(field, containers)])
+
+
+def _container_names(template: Object) -> set[str]:
+    lists = ("containers", "initContainers")
+    return {text_at(container, "name") for key in lists for container in list_at(template, "spec", key)}
+
+
+def _is_orphaned(annotation: Field, containers: Collection[str]) -> bool:
+    """The API server refuses a profile for a container that is gone."""
+    key = str(annotation.path[-1])
+    return key.startswith(_APPARMOR_PROFILE_OF) and key.removeprefix(_APPARMOR_PROFILE_OF) not in containers
+
+
+def _keep_while_they_fit(annotations: Field, candidates: list[Field]) -> None:
+    room = room_in(map_at(annotations.value))
+    for field in candidates:
+        if field.write.guards.forbid(field.path):
+            continue
+        if (size := size_of(str(field.path[-1]), field.live)) <= room:
+            room -= size
+            field.keep(_UNDECLARED)
+        else:
+            field.write.outcome.notes.append(f"did not keep {show_path(field.path)}: {NO_ROOM}")
+
+
+def _keep_finalizers(finalizers: Field) -> None:
+    if finalizers.live_items:
+        has_rival = any(name in finalizers.items for name in _RIVAL_FINALIZERS)
+        unfit = [has_rival and name in _RIVAL_FINALIZERS for name in finalizers.live]
+        _keep_undeclared_items(finalizers, (), unfit)
+
+
+def _keep_owner_references(references: Field) -> None:
+    if references.live_items:
+        has_controller = any(map(_is_controller, references.items))
+        unfit = [has_controller and _is_controller(reference) for reference in references.live]
+        _keep_undeclared_items(references, ("uid",), unfit)
+
+
+def _is_controller(reference: Json) -> bool:
+    return dig(reference, ("controller",)) is True
+
+
+def _keep_undeclared_items(items: Field, key_names: tuple[str, ...], unfit: list[bool]) -> None:
+    pairs = pair_items(items.items, items.live, key_names)
+    omitted = [index for index, excluded in enumerate(unfit) if index not in pairs and not excluded]
+    items.restore_items([index for index in omitted if not items.item(index, index).is_declared], pairs, _UNDECLARED)
+
+
+def _fill_resource_version(obj: Field) -> None:
+    """A custom resource cannot be replaced without one. Over a present one it would turn a 409 into a lost update."""
+    write, path = obj.write, ("metadata", "resourceVersion")
+    version = text_at(write.live, *path)
+    if version and is_empty(obj.at(*path).value) and write.draft.put(path, version):
+        write.outcome.kept.append(Kept(path, RULE, "the manifest has none", ()))
