@@ -70,9 +70,26 @@ def expiry(cert: bytes) -> datetime:
     return _load_cert(cert).not_valid_after_utc
 
 
-def issued_at(cert: bytes) -> datetime:
-    """When a certificate of this module was made."""
-    return _load_cert(cert).not_valid_before_utc + CLOCK_SKEW
+def is_valid_at(cert: bytes, now: datetime) -> bool:
+    loaded = _load_cert(cert)
+    return loaded.not_valid_before_utc <= now < loaded.not_valid_after_utc
+
+
+def is_due(cert: bytes, now: datetime) -> bool:
+    """Whether two thirds of the certificate's life are over, which leaves a third to notice a failed renewal."""
+    loaded = _load_cert(cert)
+    return loaded.not_valid_after_utc - now < (loaded.not_valid_after_utc - loaded.not_valid_before_utc) / 3
+
+
+def can_serve(pair: KeyPair, ca_cert: bytes, hosts: Iterable[str], now: datetime) -> bool:
+    """Whether a client that trusts this CA would accept the pair for each of these hosts."""
+    return (
+        is_whole(pair)
+        and is_signed_by(pair.cert, ca_cert)
+        and is_valid_at(pair.cert, now)
+        and is_valid_at(ca_cert, now)
+        and _covers(pair.cert, hosts)
+    )
 
 
 def split_bundle(bundle: bytes) -> list[bytes]:
@@ -95,13 +112,6 @@ def is_whole(pair: KeyPair) -> bool:
         return False
 
 
-def is_ca(cert: bytes) -> bool:
-    try:
-        return _load_cert(cert).extensions.get_extension_for_class(x509.BasicConstraints).value.ca
-    except (ValueError, x509.ExtensionNotFound):
-        return False
-
-
 def is_signed_by(cert: bytes, ca_cert: bytes) -> bool:
     try:
         _load_cert(cert).verify_directly_issued_by(_load_cert(ca_cert))
@@ -110,8 +120,13 @@ def is_signed_by(cert: bytes, ca_cert: bytes) -> bool:
     return True
 
 
-def covers(cert: bytes, hosts: Iterable[str]) -> bool:
-    """Whether the certificate names every one of these hosts."""
+def check_hosts(hosts: Iterable[str]) -> None:
+    """Raises InvalidInputError for a host that no certificate can name."""
+    for host in hosts:
+        _general_name(host)
+
+
+def _covers(cert: bytes, hosts: Iterable[str]) -> bool:
     wanted = [_general_name(host) for host in hosts]
     try:
         named = _load_cert(cert).extensions.get_extension_for_class(x509.SubjectAlternativeName).value
