@@ -1,0 +1,97 @@
+{{/*
+The matchConditions. They may skip only writes that the server would leave alone, and they must never fail: under
+failurePolicy Ignore an error skips the webhook without a word. So every optional field is tested with has() first.
+
+Text from the policy enters CEL only through toJson, as a JSON string is also a CEL string.
+*/}}
+
+{{/* A CEL string: the regular expression for a list of globs, in which only * is special. */}}
+{{- define "kube-retain.globs" -}}
+{{- $patterns := list -}}
+{{- range uniq . -}}
+{{- $parts := list -}}
+{{- range splitList "*" . }}{{ $parts = append $parts (regexQuoteMeta .) }}{{ end -}}
+{{- $patterns = append $patterns (join ".*" $parts) -}}
+{{- end -}}
+{{- printf "(?s)^(?:%s)$" (join "|" $patterns) | toJson -}}
+{{- end -}}
+
+{{/*
+Leases hold a cluster together, and events, reviews and bindings are never deployed. The release's own ClusterRole and
+binding are out so that `helm upgrade` can mend a webhook that fails closed.
+*/}}
+{{- define "kube-retain.isInScope" -}}
+!has(request.resource.group) || request.resource.group == ""
+? !(request.resource.resource in ["events", "bindings"])
+: request.resource.group == "coordination.k8s.io"
+? !(request.resource.resource in ["leases", "leasecandidates"])
+: request.resource.group == "rbac.authorization.k8s.io"
+? !(request.resource.resource in ["clusterroles", "clusterrolebindings"]
+    && has(request.name) && request.name == {{ include "kube-retain.name" . | toJson }})
+: !(request.resource.group in ["events.k8s.io", "authentication.k8s.io", "authorization.k8s.io"])
+{{- end -}}
+
+{{/*
+webhook.core.writer, as far as it can be told without the object. A write that names no field manager is left for the
+server to judge from managedFields, unless it comes from the control plane.
+*/}}
+{{- define "kube-retain.mayBeDeployer" -}}
+{{- $builtin := .Files.Get "files/deployers.yaml" | fromYaml -}}
+{{- $deployers := .Values.policy.deployers | default dict -}}
+{{- $managers := $deployers.managers | default list -}}
+{{- $users := $deployers.users | default list -}}
+{{- if ne (toString $deployers.builtin) "false" -}}
+{{- $managers = concat $builtin.managers $managers -}}
+{{- $users = concat $builtin.users $users -}}
+{{- end -}}
+
+{{- $manager := "request.options.fieldManager" -}}
+{{- $user := `(has(request.userInfo.username) ? request.userInfo.username : "")` -}}
+{{- $byManager := list -}}
+{{- $byUser := list -}}
+{{- with $managers -}}
+{{- $byManager = list (printf "%s.matches(%s)" $manager (include "kube-retain.globs" .)) -}}
+{{- end -}}
+{{- with $users -}}
+{{- $byUser = append $byUser (printf "%s.matches(%s)" $user (include "kube-retain.globs" .)) -}}
+{{- end -}}
+{{- with $deployers.groups -}}
+{{- $test := "(has(request.userInfo.groups) && request.userInfo.groups.exists(g, g.matches(%s)))" -}}
+{{- $byUser = append $byUser (printf $test (include "kube-retain.globs" .)) -}}
+{{- end -}}
+{{- $outsideControlPlane := printf "!%s.matches(%s)" $user (include "kube-retain.globs" $builtin.controlPlaneUsers) -}}
+
+has(request.options) && has({{ $manager }}) && {{ $manager }} != ""
+? ({{ concat $byManager $byUser | join "\n  || " | default "false" }})
+  && !{{ $manager }}.matches({{ include "kube-retain.globs" $builtin.personManagers }})
+: {{ prepend $byUser $outsideControlPlane | join "\n  || " }}
+{{- end -}}
+
+{{/* As YAML, {group: [kind, ...]}: the kinds that the policy changes or checks when they are created. */}}
+{{- define "kube-retain.createdKinds" -}}
+{{- $kinds := dict -}}
+{{- $dependencies := .Values.policy.dependencies | default dict -}}
+{{- if or $dependencies.annotate $dependencies.warnMissing -}}
+{{- $kinds = .Files.Get "files/dependent-kinds.yaml" | fromYaml -}}
+{{- end -}}
+{{- range .Values.policy.patches -}}
+{{- range .definitions -}}
+{{- /* A review has no holder, so a selector with matchResources never matches one. */ -}}
+{{- if not (hasKey .selector "matchResources") -}}
+{{- $group := splitList "/" .selector.apiVersion | initial | join "/" -}}
+{{- $_ := set $kinds $group (append (get $kinds $group | default list) .selector.kind | uniq | sortAlpha) -}}
+{{- end -}}
+{{- end -}}
+{{- end -}}
+{{- toYaml $kinds -}}
+{{- end -}}
+
+{{/* Rules name resources, and a policy names kinds: so the rules let a whole group in, and this picks the kinds. */}}
+{{- define "kube-retain.isNeededCreate" -}}
+{{- $names := list -}}
+{{- range $group, $kinds := . -}}
+{{- range $kinds }}{{ $names = append $names (printf "%s/%s" $group .) }}{{ end -}}
+{{- end -}}
+request.operation != "CREATE"
+|| (has(request.kind.group) ? request.kind.group : "") + "/" + request.kind.kind in {{ toJson $names }}
+{{- end -}}

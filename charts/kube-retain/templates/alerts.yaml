@@ -1,0 +1,62 @@
+{{- if .Values.prometheusRule.enabled }}
+{{- $pods := printf `namespace="%s", service="%s"` .Release.Namespace (include "kube-retain.name" .) }}
+{{- $webhook := printf `name="%s"` (include "kube-retain.webhookName" .) }}
+{{- /* Renewal is due when a third of the life is left. With a sixth left it has been failing for a long time. */}}
+{{- $tooLate := min (mul 14 86400) (div (mul .Values.certificates.days 86400) 6) }}
+apiVersion: monitoring.coreos.com/v1
+kind: PrometheusRule
+metadata:
+  name: {{ include "kube-retain.name" . }}
+  namespace: {{ .Release.Namespace | quote }}
+  labels:
+    {{- merge (dict) .Values.prometheusRule.labels (include "kube-retain.labels" . | fromYaml) | toYaml | nindent 4 }}
+spec:
+  groups:
+    - name: kube-retain
+      rules:
+        - alert: KubeRetainFailingOpen
+          {{- /* The API server makes the series at the first failure, and increase() cannot see that step. */}}
+          expr: |-
+            increase(apiserver_admission_webhook_fail_open_count{ {{- $webhook -}} }[10m]) > 0
+            or (
+              apiserver_admission_webhook_fail_open_count{ {{- $webhook -}} } > 0
+              unless apiserver_admission_webhook_fail_open_count{ {{- $webhook -}} } offset 10m
+            )
+          labels: {severity: warning}
+          annotations:
+            summary: Writes went through without kube-retain
+            description: The API server got no answer from the webhook, so a deploy may have overwritten fields that the cluster owns.
+        - alert: KubeRetainRefusingWrites
+          expr: |-
+            rate(apiserver_admission_webhook_rejection_count{ {{- $webhook }}, error_type="calling_webhook_error"}[5m]) > 0
+          for: 2m
+          labels: {severity: critical}
+          annotations:
+            summary: Writes are refused because kube-retain does not answer
+            description: The webhook fails closed and the API server cannot call it. Mend its pods, or switch it off.
+        - alert: KubeRetainDown
+          expr: |-
+            absent(up{ {{- $pods -}} } == 1)
+          for: 10m
+          labels: {severity: warning}
+          annotations:
+            summary: No kube-retain pod can be scraped
+            description: Its pods are down or their certificate is not accepted, and its other alerts cannot fire.
+        - alert: KubeRetainCertificateExpiring
+          expr: |-
+            kube_retain_certificate_expiry_timestamp_seconds{ {{- $pods -}} } - time() < {{ $tooLate }}
+          for: 15m
+          labels: {severity: warning}
+          annotations:
+            summary: kube-retain's certificate was not renewed
+            description: {{ `The certificate of {{ $labels.pod }} ends in {{ $value | humanizeDuration }}.` | quote }}
+        - alert: KubeRetainReloadFailed
+          expr: |-
+            kube_retain_policy_last_reload_successful{ {{- $pods -}} } == 0
+            or kube_retain_certificate_last_reload_successful{ {{- $pods -}} } == 0
+          for: 5m
+          labels: {severity: warning}
+          annotations:
+            summary: kube-retain could not load a changed policy or certificate
+            description: {{ `{{ $labels.pod }} serves the last good one and would not survive a restart. Its log has the reason.` | quote }}
+{{- end }}

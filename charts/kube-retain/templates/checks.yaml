@@ -1,0 +1,36 @@
+{{- /* Values that are each valid but do not work together. This template makes no object. */ -}}
+{{- $fetches := eq (toString .Values.policy.liveObject) "fetch" }}
+{{- if and $fetches (not .Values.rbac.fetch) }}
+{{- fail "policy.liveObject is fetch, so rbac.fetch must list the resources that may be fetched" }}
+{{- end }}
+{{- if and .Values.rbac.fetch (not $fetches) }}
+{{- fail "rbac.fetch is used only when policy.liveObject is fetch" }}
+{{- end }}
+{{- if and .Values.rbac.fetch (not .Values.clientCA) (not .Values.networkPolicy.enabled) }}
+{{- fail "rbac.fetch would let any pod read those resources through the webhook: set clientCA or networkPolicy.enabled" }}
+{{- end }}
+{{- range .Values.rbac.fetch }}
+{{- if and (or (has "" .apiGroups) (has "*" .apiGroups)) (or (has "secrets" .resources) (has "*" .resources)) }}
+{{- fail "rbac.fetch must not cover Secrets, which are never fetched: name each resource of the core group" }}
+{{- end }}
+{{- end }}
+{{- if and .Values.rbac.readAllSecrets (not (.Values.policy.dependencies | default dict).warnMissing) }}
+{{- fail "rbac.readAllSecrets is used only when policy.dependencies.warnMissing is true" }}
+{{- end }}
+{{- if and .Values.networkPolicy.enabled (not .Values.networkPolicy.apiServerCIDRs) }}
+{{- fail "networkPolicy.enabled needs networkPolicy.apiServerCIDRs, or the API server could not reach the webhook" }}
+{{- end }}
+{{- with .Values.certificates }}
+{{- if and (eq .mode "existingSecret") (not (and .existingSecret.name .existingSecret.caBundle)) }}
+{{- fail "certificates.mode existingSecret needs certificates.existingSecret.name and .caBundle" }}
+{{- end }}
+{{- if and (ne .mode "existingSecret") (or .existingSecret.name .existingSecret.caBundle) }}
+{{- fail "certificates.existingSecret is used only when certificates.mode is existingSecret" }}
+{{- end }}
+{{- if and (ne .mode "certManager") .certManager.issuerRef }}
+{{- fail "certificates.certManager is used only when certificates.mode is certManager" }}
+{{- end }}
+{{- if contains "PRIVATE KEY" (cat .existingSecret.caBundle $.Values.clientCA) }}
+{{- fail "clientCA and certificates.existingSecret.caBundle are not kept secret, so they must hold no private key" }}
+{{- end }}
+{{- end }}

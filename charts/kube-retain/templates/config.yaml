@@ -1,0 +1,10 @@
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: {{ include "kube-retain.configName" . }}
+  namespace: {{ .Release.Namespace | quote }}
+  labels:
+    {{- include "kube-retain.labels" . | nindent 4 }}
+immutable: true
+data:
+  {{- include "kube-retain.config" . | nindent 2 }}

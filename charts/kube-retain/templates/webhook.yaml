@@ -1,0 +1,78 @@
+{{- if .Values.enabled }}
+{{- $createsAll := eq (toString .Values.policy.recordManagedKeys) "always" }}
+{{- $createdKinds := ternary dict (include "kube-retain.createdKinds" . | fromYaml) $createsAll }}
+{{- $annotations := deepCopy .Values.webhookAnnotations }}
+{{- if eq .Values.certificates.mode "certManager" }}
+{{- $_ := set $annotations "cert-manager.io/inject-ca-from" (printf "%s/%s" .Release.Namespace (include "kube-retain.name" .)) }}
+{{- end }}
+apiVersion: admissionregistration.k8s.io/v1
+kind: MutatingWebhookConfiguration
+metadata:
+  name: {{ include "kube-retain.name" . }}
+  labels:
+    {{- include "kube-retain.labels" . | nindent 4 }}
+  {{- with $annotations }}
+  annotations:
+    {{- toYaml . | nindent 4 }}
+  {{- end }}
+webhooks:
+  - name: {{ include "kube-retain.webhookName" . }}
+    admissionReviewVersions: [v1]
+    sideEffects: None
+    matchPolicy: Equivalent
+    failurePolicy: {{ .Values.failurePolicy }}
+    timeoutSeconds: {{ .Values.timeoutSeconds }}
+    reinvocationPolicy: {{ .Values.reinvocationPolicy }}
+    clientConfig:
+      service:
+        name: {{ include "kube-retain.name" . }}
+        namespace: {{ .Release.Namespace | quote }}
+        path: /mutate
+        port: 443
+      {{- /* In the other modes the field is left out, so that a deploy neither owns nor wipes it. */}}
+      {{- if eq .Values.certificates.mode "existingSecret" }}
+      caBundle: {{ b64enc .Values.certificates.existingSecret.caBundle }}
+      {{- end }}
+    rules:
+      - operations: [UPDATE{{ if $createsAll }}, CREATE{{ end }}]
+        apiGroups: ["*"]
+        apiVersions: ["*"]
+        resources: ["*"]
+        scope: "*"
+      {{- with $createdKinds }}
+      - operations: [CREATE]
+        apiGroups: {{ keys . | sortAlpha | toJson }}
+        apiVersions: ["*"]
+        resources: ["*"]
+        scope: "*"
+      {{- end }}
+    namespaceSelector:
+      {{- with .Values.namespaceSelector.matchLabels }}
+      matchLabels:
+        {{- toYaml . | nindent 8 }}
+      {{- end }}
+      matchExpressions:
+        {{- /* Its own namespace is always out, so that nothing can keep the pods from being replaced. */}}
+        - key: kubernetes.io/metadata.name
+          operator: NotIn
+          values: {{ append .Values.excludeNamespaces .Release.Namespace | uniq | toJson }}
+        - key: kube-retain.io/ignore
+          operator: NotIn
+          values: ["true"]
+        {{- with .Values.namespaceSelector.matchExpressions }}
+        {{- toYaml . | nindent 8 }}
+        {{- end }}
+    objectSelector: {{ toJson .Values.objectSelector }}
+    matchConditions:
+      - name: in-scope
+        expression: |-
+          {{- include "kube-retain.isInScope" . | nindent 10 }}
+      - name: may-be-a-deployer
+        expression: |-
+          {{- include "kube-retain.mayBeDeployer" . | nindent 10 }}
+      {{- with $createdKinds }}
+      - name: update-or-needed-create
+        expression: |-
+          {{- include "kube-retain.isNeededCreate" . | nindent 10 }}
+      {{- end }}
+{{- end }}
