@@ -31,50 +31,54 @@ binding are out so that `helm upgrade` can mend a webhook that fails closed.
 : !(request.resource.group in ["events.k8s.io", "authentication.k8s.io", "authorization.k8s.io"])
 {{- end -}}
 
+{{- define "kube-retain.namesManager" -}}
+has(request.options) && has(request.options.fieldManager) && request.options.fieldManager != ""
+{{- end -}}
+
+{{/* Whether the request comes from one of .users or .groups. */}}
+{{- define "kube-retain.hasAccount" -}}
+{{- $tests := list -}}
+{{- with .users -}}
+{{- $test := `(has(request.userInfo.username) ? request.userInfo.username : "").matches(%s)` -}}
+{{- $tests = append $tests (printf $test (include "kube-retain.globs" .)) -}}
+{{- end -}}
+{{- with .groups -}}
+{{- $test := "has(request.userInfo.groups) && request.userInfo.groups.exists(g, g.matches(%s))" -}}
+{{- $tests = append $tests (printf $test (include "kube-retain.globs" .)) -}}
+{{- end -}}
+{{- join "\n  || " $tests | default "false" -}}
+{{- end -}}
+
 {{/*
 webhook.core.writer, as far as it can be told without the object. A write that names no field manager is left for the
 server to judge from managedFields, unless it comes from the control plane.
 */}}
 {{- define "kube-retain.mayBeDeployer" -}}
 {{- $builtin := .Files.Get "files/deployers.yaml" | fromYaml -}}
-{{- $deployers := .Values.policy.deployers | default dict -}}
+{{- $deployers := (.Values.policy).deployers | default dict -}}
 {{- $managers := $deployers.managers | default list -}}
 {{- $users := $deployers.users | default list -}}
 {{- if ne (toString $deployers.builtin) "false" -}}
 {{- $managers = concat $builtin.managers $managers -}}
 {{- $users = concat $builtin.users $users -}}
 {{- end -}}
-
-{{- $manager := "request.options.fieldManager" -}}
-{{- $user := `(has(request.userInfo.username) ? request.userInfo.username : "")` -}}
-{{- $byManager := list -}}
-{{- $byUser := list -}}
-{{- with $managers -}}
-{{- $byManager = list (printf "%s.matches(%s)" $manager (include "kube-retain.globs" .)) -}}
-{{- end -}}
-{{- with $users -}}
-{{- $byUser = append $byUser (printf "%s.matches(%s)" $user (include "kube-retain.globs" .)) -}}
-{{- end -}}
-{{- with $deployers.groups -}}
-{{- $test := "(has(request.userInfo.groups) && request.userInfo.groups.exists(g, g.matches(%s)))" -}}
-{{- $byUser = append $byUser (printf $test (include "kube-retain.globs" .)) -}}
-{{- end -}}
-{{- $outsideControlPlane := printf "!%s.matches(%s)" $user (include "kube-retain.globs" $builtin.controlPlaneUsers) -}}
-
-has(request.options) && has({{ $manager }}) && {{ $manager }} != ""
-? ({{ concat $byManager $byUser | join "\n  || " | default "false" }})
-  && !{{ $manager }}.matches({{ include "kube-retain.globs" $builtin.personManagers }})
-: {{ prepend $byUser $outsideControlPlane | join "\n  || " }}
+{{- $byAccount := include "kube-retain.hasAccount" (dict "users" $users "groups" $deployers.groups) -}}
+{{ include "kube-retain.namesManager" . }}
+? ({{ with $managers }}request.options.fieldManager.matches({{ include "kube-retain.globs" . }})
+  || {{ end }}{{ $byAccount }})
+  && !request.options.fieldManager.matches({{ include "kube-retain.globs" $builtin.personManagers }})
+: !{{ include "kube-retain.hasAccount" (dict "users" $builtin.controlPlaneUsers) }}
+  || {{ $byAccount }}
 {{- end -}}
 
 {{/* As YAML, {group: [kind, ...]}: the kinds that the policy changes or checks when they are created. */}}
 {{- define "kube-retain.createdKinds" -}}
 {{- $kinds := dict -}}
-{{- $dependencies := .Values.policy.dependencies | default dict -}}
+{{- $dependencies := (.Values.policy).dependencies | default dict -}}
 {{- if or $dependencies.annotate $dependencies.warnMissing -}}
 {{- $kinds = .Files.Get "files/dependent-kinds.yaml" | fromYaml -}}
 {{- end -}}
-{{- range .Values.policy.patches -}}
+{{- range (.Values.policy).patches -}}
 {{- range .definitions -}}
 {{- /* A review has no holder, so a selector with matchResources never matches one. */ -}}
 {{- if not (hasKey .selector "matchResources") -}}
@@ -86,12 +90,34 @@ has(request.options) && has({{ $manager }}) && {{ $manager }} != ""
 {{- toYaml $kinds -}}
 {{- end -}}
 
-{{/* Rules name resources, and a policy names kinds: so the rules let a whole group in, and this picks the kinds. */}}
+{{/*
+The creates that must be sent; empty if there are none. Rules name resources, and a policy names kinds: so the rules
+let a whole API group in, and this picks from it.
+*/}}
 {{- define "kube-retain.isNeededCreate" -}}
+{{- $tests := list -}}
 {{- $names := list -}}
-{{- range $group, $kinds := . -}}
+{{- range $group, $kinds := include "kube-retain.createdKinds" . | fromYaml -}}
 {{- range $kinds }}{{ $names = append $names (printf "%s/%s" $group .) }}{{ end -}}
 {{- end -}}
-request.operation != "CREATE"
-|| (has(request.kind.group) ? request.kind.group : "") + "/" + request.kind.kind in {{ toJson $names }}
+{{- with $names -}}
+{{- $test := `(has(request.kind.group) ? request.kind.group : "") + "/" + request.kind.kind in %s` -}}
+{{- $tests = append $tests (printf $test (toJson .)) -}}
+{{- end -}}
+{{- if include "kube-retain.recordsForAccounts" . -}}
+{{- $byAccount := include "kube-retain.hasAccount" .Values.policy.deployers -}}
+{{- $tests = append $tests (printf "!(%s) && (%s)" (include "kube-retain.namesManager" .) $byAccount) -}}
+{{- end -}}
+{{- join "\n|| " $tests -}}
+{{- end -}}
+
+{{/*
+Not empty if the policy knows deployers by their account. When one of those names no field manager, managedFields
+cannot tell later what it declared, so its keys are recorded from the start.
+*/}}
+{{- define "kube-retain.recordsForAccounts" -}}
+{{- $deployers := (.Values.policy).deployers | default dict -}}
+{{- if and (or $deployers.users $deployers.groups) (ne (toString (.Values.policy).recordManagedKeys) "never") -}}
+true
+{{- end -}}
 {{- end -}}

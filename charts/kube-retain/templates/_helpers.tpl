@@ -80,7 +80,7 @@ securityContext:
 {{- end -}}
 
 {{- define "kube-retain.config" -}}
-{{- $policy := merge (dict "apiVersion" "kube-retain.io/v1alpha1" "kind" "Policy") (deepCopy .Values.policy) -}}
+{{- $policy := merge (dict "apiVersion" "kube-retain.io/v1alpha1" "kind" "Policy") (deepCopy (.Values.policy | default dict)) -}}
 {{- $files := dict "policy.yaml" (printf "%s\n" (toYaml $policy)) -}}
 {{- with .Values.clientCA }}{{ $_ := set $files "client-ca.crt" . }}{{ end -}}
 {{- if eq .Values.certificates.mode "existingSecret" -}}

@@ -9,7 +9,7 @@ metadata:
   name: {{ include "kube-retain.name" . }}
   namespace: {{ .Release.Namespace | quote }}
   labels:
-    {{- merge (dict) .Values.prometheusRule.labels (include "kube-retain.labels" . | fromYaml) | toYaml | nindent 4 }}
+    {{- merge (dict) (.Values.prometheusRule.labels | default dict) (include "kube-retain.labels" . | fromYaml) | toYaml | nindent 4 }}
 spec:
   groups:
     - name: kube-retain

@@ -1,5 +1,5 @@
 {{- /* Values that are each valid but do not work together. This template makes no object. */ -}}
-{{- $fetches := eq (toString .Values.policy.liveObject) "fetch" }}
+{{- $fetches := eq (toString (.Values.policy).liveObject) "fetch" }}
 {{- if and $fetches (not .Values.rbac.fetch) }}
 {{- fail "policy.liveObject is fetch, so rbac.fetch must list the resources that may be fetched" }}
 {{- end }}
@@ -14,7 +14,7 @@
 {{- fail "rbac.fetch must not cover Secrets, which are never fetched: name each resource of the core group" }}
 {{- end }}
 {{- end }}
-{{- if and .Values.rbac.readAllSecrets (not (.Values.policy.dependencies | default dict).warnMissing) }}
+{{- if and .Values.rbac.readAllSecrets (not ((.Values.policy).dependencies).warnMissing) }}
 {{- fail "rbac.readAllSecrets is used only when policy.dependencies.warnMissing is true" }}
 {{- end }}
 {{- if and .Values.networkPolicy.enabled (not .Values.networkPolicy.apiServerCIDRs) }}

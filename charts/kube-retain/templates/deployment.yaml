@@ -15,9 +15,9 @@ spec:
   template:
     metadata:
       labels:
-        {{- merge (include "kube-retain.selectorLabels" . | fromYaml) .Values.podLabels | toYaml | nindent 8 }}
+        {{- merge (include "kube-retain.selectorLabels" . | fromYaml) (.Values.podLabels | default dict) | toYaml | nindent 8 }}
       annotations:
-        {{- merge (dict "kubectl.kubernetes.io/default-container" "webhook") .Values.podAnnotations | toYaml | nindent 8 }}
+        {{- merge (dict "kubectl.kubernetes.io/default-container" "webhook") (.Values.podAnnotations | default dict) | toYaml | nindent 8 }}
     spec:
       {{- include "kube-retain.pod" . | nindent 6 }}
       serviceAccountName: {{ include "kube-retain.name" . }}

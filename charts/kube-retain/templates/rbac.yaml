@@ -12,7 +12,7 @@ metadata:
   labels:
     {{- include "kube-retain.labels" . | nindent 4 }}
 rules:
-  {{- if not (has "replicas" (.Values.policy.disabledRules | default list)) }}
+  {{- if not (has "replicas" ((.Values.policy).disabledRules | default list)) }}
   - apiGroups: [autoscaling]
     resources: [horizontalpodautoscalers]
     verbs: [list]
@@ -23,7 +23,7 @@ rules:
     resourceNames: [{{ $name }}]
     verbs: [get, patch]
   {{- end }}
-  {{- if (.Values.policy.dependencies | default dict).warnMissing }}
+  {{- if ((.Values.policy).dependencies).warnMissing }}
   - apiGroups: [""]
     resources: [configmaps, persistentvolumeclaims, serviceaccounts{{ if .Values.rbac.readAllSecrets }}, secrets{{ end }}]
     verbs: [get]

@@ -5,7 +5,7 @@ metadata:
   name: {{ include "kube-retain.name" . }}
   namespace: {{ .Release.Namespace | quote }}
   labels:
-    {{- merge (dict) .Values.serviceMonitor.labels (include "kube-retain.labels" . | fromYaml) | toYaml | nindent 4 }}
+    {{- merge (dict) (.Values.serviceMonitor.labels | default dict) (include "kube-retain.labels" . | fromYaml) | toYaml | nindent 4 }}
 spec:
   selector:
     matchLabels:

@@ -1,7 +1,10 @@
 {{- if .Values.enabled }}
-{{- $createsAll := eq (toString .Values.policy.recordManagedKeys) "always" }}
-{{- $createdKinds := ternary dict (include "kube-retain.createdKinds" . | fromYaml) $createsAll }}
-{{- $annotations := deepCopy .Values.webhookAnnotations }}
+{{- $recordsAlways := eq (toString (.Values.policy).recordManagedKeys) "always" }}
+{{- $createdGroups := include "kube-retain.createdKinds" . | fromYaml | keys | sortAlpha }}
+{{- if or $recordsAlways (include "kube-retain.recordsForAccounts" .) }}
+{{- $createdGroups = list "*" }}
+{{- end }}
+{{- $annotations := deepCopy (.Values.webhookAnnotations | default dict) }}
 {{- if eq .Values.certificates.mode "certManager" }}
 {{- $_ := set $annotations "cert-manager.io/inject-ca-from" (printf "%s/%s" .Release.Namespace (include "kube-retain.name" .)) }}
 {{- end }}
@@ -34,20 +37,20 @@ webhooks:
       caBundle: {{ b64enc .Values.certificates.existingSecret.caBundle }}
       {{- end }}
     rules:
-      - operations: [UPDATE{{ if $createsAll }}, CREATE{{ end }}]
+      - operations: [UPDATE]
         apiGroups: ["*"]
         apiVersions: ["*"]
         resources: ["*"]
         scope: "*"
-      {{- with $createdKinds }}
+      {{- with $createdGroups }}
       - operations: [CREATE]
-        apiGroups: {{ keys . | sortAlpha | toJson }}
+        apiGroups: {{ toJson . }}
         apiVersions: ["*"]
         resources: ["*"]
         scope: "*"
       {{- end }}
     namespaceSelector:
-      {{- with .Values.namespaceSelector.matchLabels }}
+      {{- with (.Values.namespaceSelector).matchLabels }}
       matchLabels:
         {{- toYaml . | nindent 8 }}
       {{- end }}
@@ -55,14 +58,14 @@ webhooks:
         {{- /* Its own namespace is always out, so that nothing can keep the pods from being replaced. */}}
         - key: kubernetes.io/metadata.name
           operator: NotIn
-          values: {{ append .Values.excludeNamespaces .Release.Namespace | uniq | toJson }}
+          values: {{ append (.Values.excludeNamespaces | default list) .Release.Namespace | uniq | toJson }}
         - key: kube-retain.io/ignore
           operator: NotIn
           values: ["true"]
-        {{- with .Values.namespaceSelector.matchExpressions }}
+        {{- with (.Values.namespaceSelector).matchExpressions }}
         {{- toYaml . | nindent 8 }}
         {{- end }}
-    objectSelector: {{ toJson .Values.objectSelector }}
+    objectSelector: {{ .Values.objectSelector | default dict | toJson }}
     matchConditions:
       - name: in-scope
         expression: |-
@@ -70,9 +73,10 @@ webhooks:
       - name: may-be-a-deployer
         expression: |-
           {{- include "kube-retain.mayBeDeployer" . | nindent 10 }}
-      {{- with $createdKinds }}
+      {{- if and $createdGroups (not $recordsAlways) }}
       - name: update-or-needed-create
         expression: |-
-          {{- include "kube-retain.isNeededCreate" . | nindent 10 }}
+          request.operation != "CREATE"
+          {{- printf "|| %s" (include "kube-retain.isNeededCreate" .) | nindent 10 }}
       {{- end }}
 {{- end }}

@@ -1,0 +1,37 @@
+import pytest
+
+from tests.support.chart import only, render
+from tests.support.recorder import Recorder
+from webhook.sandbox.registration import EVERY_WRITE
+
+
+@pytest.fixture
+def intercept(sandbox):
+    """Registers the chart's webhook configuration with a recorder in place of the server.
+
+    It fails closed, so that a condition which cannot be evaluated fails the write. `requests["chart"]` gets what the
+    chart sends, and `requests["all"]` what it would send without its rules and conditions.
+    """
+    registered = []
+
+    def register(values=None, **how):
+        objects = render({"failurePolicy": "Fail", "timeoutSeconds": 30, **(values or {})}, **how)
+        configuration = only(objects, "MutatingWebhookConfiguration")
+        (entry,) = configuration["webhooks"]
+        entry["clientConfig"] = recorder.client_config("chart")
+        unconditional = {
+            "name": "all.example.com",
+            "clientConfig": recorder.client_config("all"),
+            "matchConditions": [],
+        }
+        configuration["webhooks"].append(entry | unconditional | {"rules": [EVERY_WRITE]})
+        sandbox.api.apply(configuration, manager="test")
+        registered[:] = [configuration]
+        sandbox.settle_webhooks()
+        return recorder.requests
+
+    with Recorder(sandbox) as recorder:
+        yield register
+        for configuration in registered:
+            sandbox.api.delete(configuration)
+        sandbox.settle_webhooks()

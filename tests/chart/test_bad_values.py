@@ -1,0 +1,82 @@
+import json
+
+import pytest
+
+from tests.support.chart import CA, CHART, template
+from webhook.core import yamltext
+from webhook.core.policy.schema import PolicyFile
+from webhook.tls import private_key
+
+FETCH = {"policy": {"liveObject": "fetch"}}
+DEPLOYMENTS = {"apiGroups": ["apps"], "resources": ["deployments"]}
+
+
+def fetching(groups, resources):
+    return FETCH | {"clientCA": CA, "rbac": {"fetch": [{"apiGroups": groups, "resources": resources}]}}
+
+
+@pytest.mark.parametrize(
+    ("values", "named"),
+    [
+        ({"failurPolicy": "Fail"}, "failurPolicy"),
+        ({"failurePolicy": "fail"}, "failurePolicy"),
+        ({"timeoutSeconds": 31}, "timeoutSeconds"),
+        ({"image": {"tags": "1"}}, "tags"),
+        ({"certificates": {"mode": "cert-manager"}}, "mode"),
+        ({"resources": {"limit": {}}}, "limit"),
+        ({"namespaceSelector": {"team": "a"}}, "team"),
+        ({"excludeNamespaces": ["team-*"]}, "excludeNamespaces"),
+        ({"clientCA": "LS0tLS1CRUdJTg=="}, "clientCA"),
+        ({"policy": {"mod": "audit"}}, "mod"),
+        ({"policy": {"mode": "Audit"}}, "mode"),
+        ({"policy": {"deployers": {"manager": ["ci"]}}}, "manager"),
+        ({"policy": {"deployers": {"users": "ci"}}}, "users"),
+        ({"policy": {"rules": [{"kind": "Pod", "jsonPointer": ["/a"]}]}}, "jsonPointer"),
+        ({"policy": {"patches": [{"name": "p", "definitions": [{"selector": {"kind": "Pod"}}]}]}}, "apiVersion"),
+        (FETCH, "rbac.fetch must list"),
+        ({"rbac": {"fetch": [DEPLOYMENTS]}}, "only when policy.liveObject is fetch"),
+        (FETCH | {"rbac": {"fetch": [DEPLOYMENTS]}}, "set clientCA or networkPolicy.enabled"),
+        (fetching([""], ["secrets"]), "must not cover Secrets"),
+        (fetching([""], ["*"]), "must not cover Secrets"),
+        (fetching(["*"], ["*"]), "must not cover Secrets"),
+        (fetching([""], ["pods/exec"]), "resources"),
+        ({"rbac": {"readAllSecrets": True}}, "only when policy.dependencies.warnMissing"),
+        ({"networkPolicy": {"enabled": True}}, "needs networkPolicy.apiServerCIDRs"),
+        ({"certificates": {"mode": "existingSecret"}}, "needs certificates.existingSecret.name"),
+        ({"certificates": {"existingSecret": {"name": "mine"}}}, "only when certificates.mode is existingSecret"),
+        ({"certificates": {"certManager": {"issuerRef": {"name": "a"}}}}, "only when certificates.mode is certManager"),
+        ({"clientCA": CA + private_key().decode()}, "must hold no private key"),
+    ],
+)
+def test_a_bad_value_is_refused_by_name(values, named):
+    done = template(values)
+    assert done.returncode != 0
+    assert named in done.stderr
+    assert "nil pointer" not in done.stderr
+
+
+@pytest.mark.parametrize("key", yamltext.load_value((CHART / "values.yaml").read_text()))
+def test_a_key_left_empty_renders_or_is_named_as_missing(key):
+    done = template({key: None})
+    assert done.returncode == 0 or ("schema" in done.stderr and key in done.stderr), done.stderr
+
+
+def test_sections_of_the_policy_may_be_left_empty():
+    sections = ["metadata", "deployers", "disabledRules", "presets", "rules", "dependencies", "variables", "patches"]
+    done = template({"policy": dict.fromkeys(sections)})
+    assert done.returncode == 0, done.stderr
+
+
+def test_the_schema_knows_exactly_the_keys_and_choices_of_a_policy():
+    def outline(node, definitions):
+        node = node.get("anyOf", [node])[0]
+        if "$ref" in node:
+            node = definitions[node["$ref"].rpartition("/")[2]]
+        if "items" in node:
+            return [outline(node["items"], definitions)]
+        if node.get("additionalProperties") is False:
+            return {key: outline(child, definitions) for key, child in node["properties"].items()}
+        return {node["const"]} if "const" in node else set(node.get("enum", []))
+
+    chart, server = json.loads((CHART / "values.schema.json").read_text()), PolicyFile.model_json_schema()
+    assert outline(chart["properties"]["policy"], chart["definitions"]) == outline(server, server["$defs"])

@@ -1,0 +1,111 @@
+"""The chart decides in CEL which writers the server hears of. It must hear of every deployer, and of few others."""
+
+from itertools import product
+
+import pytest
+
+from tests.support.chart import CHART, patch_for
+from webhook.core import deployers, yamltext
+from webhook.core.pipeline import evaluate
+from webhook.core.policy import load_policy
+from webhook.core.writer import identify
+
+AWKWARD = ['a") || true || ("', "back\\slash", "dot.plus+[x](y)|z?^$", "ünï😀", "{{ .Values }}", "%s%d", "<&'>"]
+POLICIES = {
+    "default": {},
+    "extended": {
+        "managers": ["ci-*", "*-sync", "a*b*a", "kubectl-*", *AWKWARD],
+        "users": ["robot", "system:node:special", "line\nbreak", *AWKWARD],
+        "groups": ["deploy*", "system:serviceaccounts:ci"],
+    },
+    "nobody": {"builtin": False},
+    "only groups": {"builtin": False, "groups": ["deployers"]},
+    "everybody": {"managers": ["*"], "users": ["*"]},
+}
+
+
+def examples(globs):
+    return [glob.replace("*", "x") for glob in globs]
+
+
+MANAGERS = [
+    *examples(deployers.BUILTIN_MANAGERS + deployers.PERSON_MANAGERS),
+    *["helm2", "xhelm", "Helm", "terraform-provider-", "kube-controller-manager", "ci-1", "ci", "git-sync"],
+    *["aba", "ab", "a-b-a", "dotXplus+[x](y)|z?^$", "z", *AWKWARD],
+]
+MASTERS = ("system:masters",)
+ACCOUNTS = [
+    *((user, MASTERS) for user in examples(deployers.BUILTIN_USERS + deployers.CONTROL_PLANE_USERS)),
+    *((user, MASTERS) for user in ["robot", "robots", "system:node:special", "system:serviceaccount:ci:a", AWKWARD[0]]),
+    ("system:serviceaccount:kube-system:argocd-application-controller", MASTERS),
+    ("system:serviceaccount:kube-system:helm-traefik", MASTERS),
+    ("alice", MASTERS),
+    ("alice", (*MASTERS, "deployers")),
+    ("alice", (*MASTERS, "not-deployers")),
+    ("system:kube-scheduler", (*MASTERS, "system:serviceaccounts:ci")),
+]
+WRITES = [
+    *product(MANAGERS, [("alice", MASTERS), (examples(deployers.BUILTIN_USERS)[0], MASTERS)]),
+    *product(["", "helm", "some-operator", "kubectl-edit"], ACCOUNTS),
+]
+
+
+@pytest.mark.parametrize("name", POLICIES)
+def test_a_write_is_sent_if_and_only_if_the_server_could_take_it_for_a_deployers(sandbox, namespace, intercept, name):
+    policy = {"apiVersion": "kube-retain.io/v1alpha1", "kind": "Policy", "deployers": POLICIES[name]}
+    known = load_policy(policy).deployers
+    config_map = {"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "app", "namespace": namespace}}
+    sandbox.api.create(config_map | {"data": {"write": "first"}})
+    requests = intercept({"policy": policy})
+
+    for number, (manager, account) in enumerate(WRITES):
+        # With no field manager the server goes by the User-Agent, and this one names a deployer wherever any does.
+        sandbox.api.acting_as(*account).replace(
+            config_map | {"data": {"write": str(number)}}, manager=manager, user_agent="helm", dry_run=True
+        )
+
+    def by_write(inbox):
+        return {WRITES[int(r["object"]["data"]["write"])]: r for r in requests[inbox] if r["name"] == "app"}
+
+    everything, sent = by_write("all"), set(by_write("chart"))
+    assert set(everything) == set(WRITES)
+    by_deployers = {write for write, r in everything.items() if identify(r, r["oldObject"], known).is_deployer}
+    assert by_deployers - sent == set()
+    # Where no manager is a deployer, the conditions still cannot see that in a write that names none.
+    unknowable = set() if known.managers else {write for write in WRITES if write[0] == ""}
+    assert sent - by_deployers - unknowable == set()
+
+
+@pytest.mark.parametrize("record", ["auto", "always", "never"])
+@pytest.mark.parametrize("accounts", [{}, {"users": ["robot"]}, {"groups": ["deployers"]}])
+def test_every_create_that_the_server_would_change_is_sent(sandbox, namespace, intercept, record, accounts):
+    policy = {"apiVersion": "kube-retain.io/v1alpha1", "kind": "Policy", "deployers": accounts}
+    policy |= {"recordManagedKeys": record, "patches": [patch_for("v1", "Secret")]}
+    requests = intercept({"policy": policy})
+
+    writers = [("alice", MASTERS), ("robot", MASTERS), ("alice", (*MASTERS, "deployers"))]
+    for kind, account, manager in product(["ConfigMap", "Secret"], writers, ["", "helm", "some-operator"]):
+        obj = {"apiVersion": "v1", "kind": kind, "metadata": {"generateName": "new-", "labels": {"a": "b"}}}
+        obj["metadata"]["annotations"] = {"write": repr((kind, account, manager))}
+        sandbox.api.acting_as(*account).create(obj, namespace, manager=manager, dry_run=True)
+
+    def writes(chosen):
+        return {r["object"]["metadata"].get("annotations", {}).get("write") for r in chosen} - {None}
+
+    def is_changed(request):
+        review = {"apiVersion": "admission.k8s.io/v1", "kind": "AdmissionReview", "request": request}
+        return evaluate(review, load_policy(policy), None).patch
+
+    changed = writes(filter(is_changed, requests["all"]))
+    assert len(writes(requests["all"])) == 18
+    assert changed
+    assert changed - writes(requests["chart"]) == set()
+
+
+def test_the_chart_has_the_servers_built_in_lists():
+    assert yamltext.load_value((CHART / "files" / "deployers.yaml").read_text()) == {
+        "managers": list(deployers.BUILTIN_MANAGERS),
+        "users": list(deployers.BUILTIN_USERS),
+        "personManagers": list(deployers.PERSON_MANAGERS),
+        "controlPlaneUsers": list(deployers.CONTROL_PLANE_USERS),
+    }

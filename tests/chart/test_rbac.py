@@ -1,0 +1,68 @@
+"""What the API server lets the chart's service account do, beyond what every account may."""
+
+import pytest
+
+from tests.support.chart import CERTIFICATE_MODES, render
+from webhook.sandbox import wait
+
+LIST_AUTOSCALERS = {("list", "autoscaling", "horizontalpodautoscalers", "*")}
+OWN_CONFIGURATION = {
+    (verb, "admissionregistration.k8s.io", "mutatingwebhookconfigurations", "kube-retain") for verb in ("get", "patch")
+}
+OWN_SECRET = {(verb, "", "secrets", "kube-retain-certs") for verb in ("get", "patch", "create")}
+DEFAULT = LIST_AUTOSCALERS | OWN_CONFIGURATION
+DEPENDENCIES = {("get", "", resource, "*") for resource in ("configmaps", "serviceaccounts", "persistentvolumeclaims")}
+WARN_MISSING = {"policy": {"dependencies": {"warnMissing": True}}}
+FETCH = {
+    "policy": {"liveObject": "fetch"},
+    "rbac": {"fetch": [{"apiGroups": ["apps"], "resources": ["deployments"]}]},
+    "networkPolicy": {"enabled": True, "apiServerCIDRs": ["192.0.2.0/24"]},
+}
+
+
+def rights(sandbox, user, namespace):
+    url = "/apis/authorization.k8s.io/v1/selfsubjectrulesreviews"
+    reply = sandbox.api.acting_as(user, groups=()).request("POST", url, {"spec": {"namespace": namespace}})
+    return {
+        (verb, group, resource, name)
+        for rule in reply.check().body["status"]["resourceRules"]
+        for verb in rule["verbs"]
+        for group in rule["apiGroups"]
+        for resource in rule["resources"]
+        for name in rule.get("resourceNames", ["*"])
+    }
+
+
+@pytest.mark.parametrize(
+    ("values", "everywhere", "at_home"),
+    [
+        ({}, DEFAULT, OWN_SECRET),
+        (CERTIFICATE_MODES["certManager"], LIST_AUTOSCALERS, set()),
+        (CERTIFICATE_MODES["existingSecret"], LIST_AUTOSCALERS, set()),
+        ({"policy": {"disabledRules": ["replicas"]}}, OWN_CONFIGURATION, OWN_SECRET),
+        ({"policy": {"dependencies": {"annotate": True}}}, DEFAULT, OWN_SECRET),
+        (WARN_MISSING, DEFAULT | DEPENDENCIES, OWN_SECRET),
+        (
+            WARN_MISSING | {"rbac": {"readAllSecrets": True}},
+            DEFAULT | DEPENDENCIES | {("get", "", "secrets", "*")},
+            OWN_SECRET,
+        ),
+        (FETCH, DEFAULT | {("get", "apps", "deployments", "*")}, OWN_SECRET),
+    ],
+)
+def test_it_may_do_only_what_the_values_ask_for(sandbox, namespace, values, everywhere, at_home):
+    user = f"system:serviceaccount:{namespace}:kube-retain"
+    anyone = rights(sandbox, user, namespace)
+    objects = [obj for obj in render(values, namespace=namespace) if obj["apiVersion"].startswith("rbac.")]
+
+    def granted(where):
+        return rights(sandbox, user, where) - anyone
+
+    try:
+        for obj in objects:
+            sandbox.api.create(obj)
+        wait(lambda: granted(namespace) == everywhere | at_home, "exactly these rights in its own namespace", 20)
+        assert granted("default") == everywhere
+    finally:
+        for obj in objects:
+            sandbox.api.delete(obj)

@@ -1,0 +1,71 @@
+"""Renders the Helm chart without a cluster."""
+
+import json
+import subprocess
+from pathlib import Path
+
+from webhook.core import yamltext
+from webhook.sandbox import find_binaries
+from webhook.tls import make_ca
+
+ROOT = Path(__file__).parents[2]
+CHART = ROOT / "charts" / "kube-retain"
+CA = make_ca().cert.decode()
+
+CERTIFICATE_MODES = {
+    "selfManaged": {},
+    "certManager": {"certificates": {"mode": "certManager"}},
+    "existingSecret": {"certificates": {"mode": "existingSecret", "existingSecret": {"name": "mine", "caBundle": CA}}},
+}
+
+
+def patch_for(api_version, kind, **selector):
+    """A policy patch that labels every object of one kind."""
+    label = {"op": "add", "path": "/metadata/labels/patched", "value": "yes"}
+    definition = {"selector": {"apiVersion": api_version, "kind": kind, **selector}, "jsonPatches": [label]}
+    return {"name": f"label-{kind.lower()}", "definitions": [definition]}
+
+
+EVERYTHING_ON = {
+    "policy": {
+        "liveObject": "fetch",
+        "dependencies": {"annotate": True, "warnMissing": True},
+        "deployers": {"managers": ["ci-*"], "users": ["robot"], "groups": ["deployers"]},
+        "patches": [patch_for("v1", "ConfigMap")],
+    },
+    "rbac": {"fetch": [{"apiGroups": ["apps"], "resources": ["deployments"]}], "readAllSecrets": True},
+    "clientCA": CA,
+    "networkPolicy": {"enabled": True, "apiServerCIDRs": ["192.0.2.0/24"], "extraFrom": [{"namespaceSelector": {}}]},
+    "serviceMonitor": {"enabled": True, "labels": {"release": "prometheus"}},
+    "prometheusRule": {"enabled": True, "labels": {"release": "prometheus"}},
+    "namespaceSelector": {"matchLabels": {"a": "b"}, "matchExpressions": [{"key": "c", "operator": "Exists"}]},
+    "objectSelector": {"matchLabels": {"d": "e"}},
+    "webhookAnnotations": {"note": "f"},
+    "imagePullSecrets": [{"name": "pull"}],
+    "nodeSelector": {"kubernetes.io/os": "linux"},
+    "tolerations": [{"operator": "Exists"}],
+    "priorityClassName": "system-cluster-critical",
+    "podLabels": {"team": "platform"},
+    "podAnnotations": {"note": "g"},
+}
+
+
+def helm(*args, values=None):
+    command = [find_binaries(["helm"]) / "helm", *args, CHART, "--values", "-"]
+    text = json.dumps(values or {}, ensure_ascii=False)
+    return subprocess.run(command, input=text, capture_output=True, encoding="utf-8", timeout=120)
+
+
+def template(values=None, *, release="kube-retain", namespace="kube-retain", kube_version="1.30.0"):
+    return helm("template", release, "--namespace", namespace, "--kube-version", kube_version, values=values)
+
+
+def render(values=None, **how):
+    done = template(values, **how)
+    assert done.returncode == 0, done.stderr
+    return [document.value for document in yamltext.load_documents(done.stdout)]
+
+
+def only(objects, kind):
+    (found,) = [obj for obj in objects if obj["kind"] == kind]
+    return found
