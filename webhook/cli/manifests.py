@@ -11,6 +11,7 @@ import click
 
 from webhook.core.errors import InvalidInputError
 from webhook.core.jsonvalue import Json, Object, text_at
+from webhook.core.typenames import is_type_name
 
 STDIN = "-"
 _SUFFIXES = (".yaml", ".yml", ".json")
@@ -161,6 +162,9 @@ def _fault(value: Json) -> str | None:
         return f"not a Kubernetes object: expected a map, found {'a list' if isinstance(value, list) else 'one value'}"
     if absent := [key for key in ("apiVersion", "kind") if not text_at(value, key)]:
         return f"not a Kubernetes object: it has no {' and no '.join(absent)}"
+    for key in ("apiVersion", "kind"):
+        if not is_type_name(value[key]):
+            return f"{value[key][:80]!a} is not a valid {key}"
     if value["kind"] == "Kustomization" and value["apiVersion"].startswith("kustomize.config.k8s.io/"):
         return "a Kustomization must be built first: kubectl kustomize FOLDER | kube-retain ... -f -"
     metadata = value.get("metadata") or {}

@@ -6,27 +6,32 @@ comes only from `styled`. Lines are never wrapped or cut, so a path can always b
 
 import os
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+import threading
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import zip_longest
 from typing import TypeAlias, TypeVar
 
 from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
+from rich.progress import (
+    BarColumn,
+    DownloadColumn,
+    MofNCompleteColumn,
+    Progress,
+    ProgressColumn,
+    SpinnerColumn,
+    TextColumn,
+    TimeElapsedColumn,
+)
 from rich.text import Text
+
+from webhook.core.display import printable
 
 Styled: TypeAlias = Text
 Part: TypeAlias = str | Styled
 
 _Item = TypeVar("_Item")
 _COLUMN_GAP = 3
-
-
-def printable(text: str) -> str:
-    """`text` on one line, with everything that a terminal would act on written as an escape, such as `\\x1b`."""
-    if text.isprintable():
-        return text
-    return "".join([char if char.isprintable() else char.encode("unicode_escape").decode() for char in text])
 
 
 def styled(text: str, style: str) -> Styled:
@@ -89,7 +94,31 @@ def waiting(description: str) -> Iterator[None]:
         yield
 
 
-def _transient(*columns: TextColumn | BarColumn | MofNCompleteColumn | SpinnerColumn | TimeElapsedColumn) -> Progress:
+@contextmanager
+def downloading(description: str) -> Iterator[Callable[[int, int], None]]:
+    """Yields `report(bytes_done, bytes_total)`, where a total of 0 is not yet known.
+
+    Nothing shows until the first report. Where there can be no bar, the description is printed once instead.
+    """
+    bar = _transient(TextColumn("{task.description}", markup=False), BarColumn(), DownloadColumn())
+    task = bar.add_task(printable(description), total=None)
+    started = threading.Lock()  # Reports may come from several threads. Only the first gets this.
+
+    def report(done: int, total: int) -> None:
+        if started.acquire(blocking=False):
+            bar.start()
+            if bar.disable:
+                line(description, err=True)
+        bar.update(task, completed=done, total=total or None)
+
+    try:
+        yield report
+    finally:
+        if started.locked() and not bar.disable:
+            bar.stop()
+
+
+def _transient(*columns: ProgressColumn) -> Progress:
     console = _console(err=True)
     shown = sys.stderr.isatty() and not console.is_dumb_terminal
     return Progress(

@@ -14,7 +14,8 @@ from webhook.core.yamltext.reader import MAX_DEPTH, TOO_DEEP, Reader
 _FREE_ALIAS_VALUES = 20_000
 
 _DOCUMENT_START = re.compile(r"^(?:%.*\n){0,4}---(?=[ \t]|$)", re.MULTILINE)
-_FILLER = re.compile(r"(?:[ \t\n]++|#.*+|^---(?=\s))*+", re.MULTILINE)
+_FILLER = re.compile(r"(?:[ \t\n]++|#.*+|^(?:---|\.\.\.)(?!\S))*+", re.MULTILINE)
+_MEANT_AS_JSON = re.compile(r'\{\s*(?:"[^"\n]*"\s*:|//|/\*)')
 _ONE_WORD = re.compile(r"\w[\w./@+-]*", re.ASCII)
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -94,17 +95,25 @@ def _read_section(text: str, first_line: int, reader: Reader, strict: bool) -> I
         except RecursionError:
             raise InvalidInputError(f"line {line}: {TOO_DEEP}") from None
         except ValueError as error:
-            if is_first:  # YAML's flow style starts the same way.
+            if not is_first:
+                raise _json_error(error, first_line, line) from None
+            try:  # YAML's flow style starts as JSON does. YAML can also tell the line of a duplicate key.
                 yield from reader.read(text, first_line)
-                return
-            at, cause = (
-                (first_line + error.lineno - 1, error.msg) if isinstance(error, json.JSONDecodeError) else (line, error)
-            )
-            raise InvalidInputError(f"line {at}: not valid JSON: {cause}") from None
+            except InvalidInputError:
+                if isinstance(error, json.JSONDecodeError) and _MEANT_AS_JSON.match(text, position):
+                    raise _json_error(error, first_line, line) from None
+                raise
+            return
         yield _checked(value, line, 1), line
         end = _skip_filler(text, end)
         line += text.count("\n", position, end)
         position, is_first = end, False
+
+
+def _json_error(error: ValueError, first_line: int, document_line: int) -> InvalidInputError:
+    if isinstance(error, json.JSONDecodeError):
+        return InvalidInputError(f"line {first_line + error.lineno - 1}: not valid JSON: {error.msg}")
+    return InvalidInputError(f"line {document_line}: not valid JSON: {error}")
 
 
 def _skip_filler(text: str, position: int) -> int:

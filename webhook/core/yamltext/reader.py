@@ -4,6 +4,7 @@ PyYAML's own composer recurses in C, so deep nesting ends the process, and its a
 no recursion, and let both be measured before they cost anything.
 """
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -21,6 +22,7 @@ TOO_DEEP = f"nested more than {MAX_DEPTH} levels deep"
 
 _CHARACTERS_PER_VALUE = 32  # Long strings count for more, since every alias of one is written out in JSON.
 _MERGE = object()
+_NO_BREAK_SPACE = re.compile(r"(?:^ *-?|:)\xa0", re.MULTILINE)  # Pasted from a web page, and invisible.
 _HINTS = {
     "found character that cannot start any token": "indent with spaces, and quote a value that starts with @, ` or %",
     "mapping values are not allowed in this context": "check the indentation, and quote a value that holds ': '",
@@ -57,7 +59,7 @@ class Reader:
                     root = self._read_root(events, first_line)
                     yield root.value, root.line
         except yaml.MarkedYAMLError as error:
-            raise InvalidInputError(_describe(error, first_line)) from None
+            raise InvalidInputError(_describe(error, text, first_line)) from None
         except yaml.reader.ReaderError as error:
             line = first_line + data.count(b"\n", 0, error.position)
             raise InvalidInputError(f"line {line}: not valid YAML: {error.reason}") from None
@@ -156,10 +158,13 @@ def _merge(target: dict[str, Json], merged: Json) -> None:
         target.update(source)
 
 
-def _describe(error: yaml.MarkedYAMLError, first_line: int) -> str:
+def _describe(error: yaml.MarkedYAMLError, text: str, first_line: int) -> str:
     """libyaml's messages are fixed texts, so none can hold a piece of the input."""
     line = first_line + (error.problem_mark.line if error.problem_mark else 0)
     message = f"line {line}: not valid YAML: {error.problem}"
     if error.context_mark and first_line + error.context_mark.line != line:
         message += f" {error.context} that starts on line {first_line + error.context_mark.line}"
+    if pasted := _NO_BREAK_SPACE.search(text):
+        pasted_line = first_line + text.count("\n", 0, pasted.start())
+        return f"{message} (line {pasted_line} has a no-break space where a plain one belongs)"
     return f"{message} ({_HINTS[error.problem]})" if error.problem in _HINTS else message
