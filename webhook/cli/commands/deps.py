@@ -5,7 +5,7 @@ import json
 import click
 
 from webhook.cli.manifests import Manifest, manifest_options, read_manifests
-from webhook.core.dependencies import Reference, references_of
+from webhook.core.dependencies.references import Reference, intended_type, references_of
 from webhook.core.jsonvalue import Object
 
 _Found = list[tuple[Manifest, list[Reference]]]
@@ -27,6 +27,10 @@ def command(filenames: tuple[str, ...], recursive: bool, namespace: str | None, 
         click.echo(json.dumps(report, indent=2))
     elif inputs.manifests:
         _print_table(found, namespace or "")
+    for manifest in inputs.manifests:  # Silence would read as "depends on nothing".
+        if intended := intended_type(manifest.object):
+            meant = f"{intended[0]}/v1 {intended[1]}".removeprefix("/")
+            inputs.problems.append(f"{manifest.where}: there is no {manifest.api_version} {manifest.kind}: use {meant}")
     inputs.raise_problems()
 
 

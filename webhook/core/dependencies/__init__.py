@@ -1,20 +1,12 @@
 """The ConfigMaps, Secrets, ServiceAccounts and claims that a workload or an Ingress names."""
 
 from webhook.core.dependencies.missing import Missing, find_missing
-from webhook.core.dependencies.references import Reference, references_of
+from webhook.core.dependencies.references import references_of
 from webhook.core.jsonvalue import Object, text_at
+from webhook.core.names import DEPENDENCIES as ANNOTATION
 
-__all__ = [
-    "ANNOTATION",
-    "Missing",
-    "Reference",
-    "annotation_value",
-    "find_missing",
-    "get_dependencies",
-    "references_of",
-]
+__all__ = ["ANNOTATION", "Missing", "annotation_value", "find_missing", "get_dependencies"]
 
-ANNOTATION = "kube-retain.io/dependencies"
 # An object's annotations may hold 256 KiB in all, and this one must not be why a write is refused.
 _MAX_ANNOTATION_LENGTH = 32 * 1024
 

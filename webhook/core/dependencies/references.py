@@ -62,7 +62,7 @@ class Reference(NamedTuple):
 
 def references_of(obj: Json) -> list[Reference] | None:
     """Unique and sorted, each required if any use of it is. None for a kind whose references are not known."""
-    group_kind = (text_at(obj, "apiVersion").rpartition("/")[0], text_at(obj, "kind"))
+    group_kind = _group_kind(obj)
     if group_kind == _INGRESS:
         found = [Reference("Secret", text_at(tls, "secretName")) for tls in list_at(obj, "spec", "tls")]
     elif group_kind in _POD_SPECS:
@@ -73,6 +73,19 @@ def references_of(obj: Json) -> list[Reference] | None:
         return None
     # Sorting puts a required use last, so it is the one that stays.
     return list({reference[:2]: reference for reference in sorted(found) if reference.name}.values())
+
+
+def intended_type(obj: Json) -> tuple[str, str] | None:
+    """The group and kind that `obj` probably means, where its own are a slip such as `v1` and `deployment`."""
+    group, kind = _group_kind(obj)
+    is_custom = "." in group and group != _INGRESS[0]
+    if is_custom or (group, kind) in (*_POD_SPECS, _INGRESS):
+        return None
+    return next((known for known in (*_POD_SPECS, _INGRESS) if known[1].lower() == kind.lower()), None)
+
+
+def _group_kind(obj: Json) -> tuple[str, str]:
+    return text_at(obj, "apiVersion").rpartition("/")[0], text_at(obj, "kind")
 
 
 def _in_pod(spec: Json, claim_templates: set[str]) -> Iterator[Reference]:
