@@ -4,14 +4,14 @@ A pass applies the patches in order, each to the result of those before it. A se
 stable: together the patches must change nothing more. One that does is left out, and the rest are tried again.
 """
 
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from webhook.core.jsonvalue import MISSING, Object, dig, map_at, same, text_at
 from webhook.core.patches import guards
-from webhook.core.patches.editing import apply_edit, locate
+from webhook.core.patches.editing import apply_edits, locate
 from webhook.core.patches.errors import PatchError
+from webhook.core.patches.immutable import first_refused
 from webhook.core.patches.model import NO_VALUE, Edit, Patch
 from webhook.core.patches.variables import BUILTIN
 
@@ -87,7 +87,7 @@ class Admission:
             second = self._pass(first.object, first.skipped)
             if not same(second.object, first.object):
                 left_out[_unstable_patch(first, second)] = _UNSTABLE
-            elif refused := self._refused_patch(first):
+            elif self._live and (refused := first_refused(self._live, first.edits, first.changed)):
                 left_out[refused[0]] = f"{refused[1]} cannot change once the object exists"
             else:
                 return first
@@ -104,40 +104,15 @@ class Admission:
                 edits = [edit for definition in patch.definitions for edit in definition.render(variables)]
                 for edit in edits:
                     guards.check_edit(edit, obj)
-                edited = _apply_all(result.object, edits)
+                edited = apply_edits(result.object, edits)
             except PatchError as error:
-                result.skipped[patch.name] = error.cause if obj.get("kind") == "Secret" else str(error)
+                result.skipped[patch.name] = error.redacted
                 continue
             result.edits[patch.name] = edits
             if edited is not result.object:
                 result.object = edited
                 result.changed.append(patch.name)
         return result
-
-    def _refused_patch(self, done: _Pass) -> tuple[str, str] | None:
-        """A patch that the live object was created without, and the immutable field that it would now change."""
-        if self._live is None or not guards.fixed_parts(self._live):
-            return None
-        replayed, first_refused = self._live, None
-        any_removes = False
-        for name, edits in done.edits.items():
-            try:
-                edited = _apply_all(replayed, edits)
-            except PatchError:
-                continue
-            removes = any(edit.op == "remove" for edit in edits)
-            if name in done.changed and (path := guards.changed_fixed_part(replayed, edited, exactly=removes)):
-                first_refused = first_refused or (name, path)
-                any_removes |= removes
-            replayed = edited
-        # The end result counts, because one patch may empty a list that the next one fills again.
-        return first_refused if guards.changed_fixed_part(self._live, replayed, exactly=any_removes) else None
-
-
-def _apply_all(obj: Object, edits: Iterable[Edit]) -> Object:
-    for edit in edits:
-        obj = apply_edit(obj, edit)
-    return obj
 
 
 def _unstable_patch(first: _Pass, second: _Pass) -> str:

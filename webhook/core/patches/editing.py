@@ -1,6 +1,8 @@
-"""Applies one operation in admission, where it may meet its own result. The only importer of jsonpatch."""
+"""Applies operations in admission, where they may meet their own result. The only importer of jsonpatch."""
 
 import re
+from collections.abc import Iterable
+from functools import reduce
 
 import jsonpatch
 
@@ -15,8 +17,12 @@ _END = "-"
 _STRING_MAPS = frozenset({"labels", "annotations", "data", "binaryData"})
 
 
-def apply_edit(obj: Object, edit: Edit) -> Object:
+def apply_edits(obj: Object, edits: Iterable[Edit]) -> Object:
     """The edited object, which shares what is unchanged with `obj`; `obj` itself if there is nothing to do."""
+    return reduce(_edit, edits, obj)
+
+
+def _edit(obj: Object, edit: Edit) -> Object:
     path = locate(obj, edit.steps)
     if edit.op == "add":
         return _add(obj, edit, path)

@@ -2,8 +2,8 @@
 
 
 class PatchError(Exception):
-    """`cause` holds paths and names only. `detail` may quote the data that a template was given."""
+    """`redacted` is the message without what a template computed for `fail`: it holds paths and names only."""
 
-    def __init__(self, cause: str, detail: str = "") -> None:
-        super().__init__(f"{cause}: {detail}" if detail else cause)
-        self.cause = cause
+    def __init__(self, message: str, redacted: str | None = None) -> None:
+        super().__init__(message)
+        self.redacted = redacted or message

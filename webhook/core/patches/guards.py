@@ -2,10 +2,9 @@
 
 import re
 
-from webhook.core.jsonvalue import Json, Object, Path, dig, list_at, map_at, pointer, same, text_at
+from webhook.core.jsonvalue import Json, Object, Path, text_at
 from webhook.core.patches.errors import PatchError
 from webhook.core.patches.model import Edit
-from webhook.core.patches.presence import covers
 
 RESERVED = "identifies the object or belongs to the API server"
 _RESERVED_METADATA = frozenset(
@@ -14,16 +13,6 @@ _RESERVED_METADATA = frozenset(
 )
 _LABEL_VALUE = re.compile(r"(?:[A-Za-z0-9](?:[A-Za-z0-9_.-]{0,61}[A-Za-z0-9])?)?")
 _BASE64 = re.compile(r"(?:[A-Za-z0-9+/]{4})*+(?:[A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?")
-
-_FIXED_IN_SPEC = {
-    ("apps/v1", "Deployment"): ("selector",),
-    ("apps/v1", "ReplicaSet"): ("selector",),
-    ("apps/v1", "DaemonSet"): ("selector",),
-    ("apps/v1", "StatefulSet"): ("selector", "serviceName", "podManagementPolicy", "volumeClaimTemplates"),
-    ("batch/v1", "Job"): ("selector", "template", "completionMode", "podFailurePolicy"),
-    ("v1", "PersistentVolumeClaim"): ("accessModes", "selector", "volumeMode", "dataSource", "dataSourceRef"),
-}
-_CHANGEABLE_IN_POD = frozenset({"tolerations", "activeDeadlineSeconds", "schedulingGates"})
 
 
 def is_reserved(steps: tuple[str, ...]) -> bool:
@@ -37,29 +26,6 @@ def check_edit(edit: Edit, obj: Object) -> None:
         raise PatchError(f"{edit.path} {RESERVED}")
     if edit.op != "remove":
         _check_value(edit.steps, edit.value, text_at(obj, "kind") if obj.get("apiVersion") == "v1" else "", edit.path)
-
-
-def changed_fixed_part(stored: Object, edited: Object, *, exactly: bool) -> str | None:
-    """The pointer of an immutable part that differs. Unless `exactly`, absent fields are taken for defaults."""
-    is_kept, after = same if exactly else covers, fixed_parts(edited)
-    return next((path for path, before in fixed_parts(stored).items() if not is_kept(before, after.get(path))), None)
-
-
-def fixed_parts(obj: Object) -> Object:
-    """The parts of a built-in kind that no update may change, by pointer. Empty for other kinds."""
-    type_name = (text_at(obj, "apiVersion"), text_at(obj, "kind"))
-    if type_name == ("v1", "Pod"):
-        spec = {key: value for key, value in map_at(obj, "spec").items() if key not in _CHANGEABLE_IN_POD}
-        for key in ("containers", "initContainers"):
-            spec[key] = [map_at(container) | {"image": None} for container in list_at(spec, key)]
-        return {"/spec": spec}
-    if type_name == ("v1", "PersistentVolumeClaim") and text_at(obj, "spec", "storageClassName"):
-        keys: tuple[str, ...] = (*_FIXED_IN_SPEC[type_name], "storageClassName")  # It can be set once.
-    else:
-        keys = _FIXED_IN_SPEC.get(type_name, ())
-    if type_name in (("v1", "ConfigMap"), ("v1", "Secret")) and obj.get("immutable") is True:
-        return {f"/{key}": obj.get(key) for key in ("data", "binaryData")}
-    return {pointer(("spec", key)): dig(obj, ("spec", key)) for key in keys}
 
 
 def _check_value(path: Path, value: Json, core_kind: str, shown: str) -> None:

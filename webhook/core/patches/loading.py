@@ -7,6 +7,7 @@ from webhook.core.patches.model import Definition, Operation, Patch
 from webhook.core.patches.selectors import MatchResources, is_class_pattern
 from webhook.core.patches.shape import Shape
 from webhook.core.patches.variables import BUILTIN, VariablePath
+from webhook.core.typenames import is_type_name
 
 _OPS = ("add", "replace", "remove")
 
@@ -79,6 +80,8 @@ class Loader(Shape):
         name = self.text(value, where, required=True)
         if "*" in name:
             self.complain(where, "takes no wildcard: write a definition for each type")
+        elif name and not is_type_name(name):
+            self.complain(where, f"{name!a} is not a valid {where.rpartition('.')[2]}")
         return name
 
     def _resources(self, value: Json, where: str) -> MatchResources:

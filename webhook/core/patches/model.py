@@ -74,7 +74,7 @@ def _render(template: Template, variables: Object, role: str) -> tuple[Json, str
     try:
         text = template.render(variables)
     except TemplateError as error:
-        raise PatchError(f"{role} failed", str(error)) from None
+        raise PatchError(f"{role} failed: {error}", f"{role} failed: {error.redacted}") from None
     try:
         return load_value(text), text
     except InvalidInputError as error:

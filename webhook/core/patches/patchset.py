@@ -57,6 +57,8 @@ class PatchSet:
                 "applies only in generate-patches, since an admission review has no holder",
             )
             return
+        if definition.kind.islower():
+            yield ".selector.kind", "kinds are case-sensitive and singular, as in Deployment"
         for index, operation in enumerate(definition.operations):
             where, source = f".jsonPatches[{index}]", operation.source
             if guards.is_reserved(operation.steps):

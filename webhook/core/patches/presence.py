@@ -49,7 +49,8 @@ def find_item(obj: Object, list_path: Path, item: Json) -> int | None:
     """The index of the entry that stands for `item`: the one with its key or, without keys, one that covers it."""
     entries = list_at(obj, *list_path)
     keys = _list_keys(obj, list_path) if entries and isinstance(item, dict) else {}
-    if any(item.get(key) not in (None, default) for key, default in keys.items()):
+    # A toleration may have no key at all. In another list, such an item only shares its field's name with a pod's.
+    if keys and (list_path[-1] == "tolerations" or any(key in item for key in keys if keys[key] is None)):
         wanted = _identity(item, keys)
         candidates = [
             i for i, entry in enumerate(entries) if isinstance(entry, dict) and _identity(entry, keys) == wanted
