@@ -1,0 +1,132 @@
+"""What the demo prints. It fits 80 columns."""
+
+import re
+import shlex
+import sys
+import textwrap
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from webhook.cli import terminal
+from webhook.cli.demo.stage import (
+    NEW_VERSION,
+    OLD_VERSION,
+    WITH,
+    WITHOUT,
+    Change,
+    Comparison,
+    Redeploy,
+    manifests_folder,
+)
+from webhook.cli.demo.stories import CONFIG_MAP
+from webhook.cli.terminal import Part, styled
+from webhook.core.jsonvalue import MISSING
+from webhook.sandbox import Sandbox, WebhookServer
+
+_WIDTH = 80
+_NAME_WIDTH = 51
+_WITHOUT_WIDTH = 13
+
+_Cell = tuple[str, str]
+"""Text and style."""
+
+
+def show(version: str, comparisons: Sequence[Comparison]) -> None:
+    terminal.line(
+        "Kubernetes ", styled(version, "bold"), f" is running locally. Each object is deployed as {OLD_VERSION}, the"
+    )
+    terminal.line(f"cluster adds its own fields, and then the object is deployed again as {NEW_VERSION}.")
+    terminal.line()
+    terminal.line(*_row(("", ""), ("WITHOUT", "bold"), ("WITH kube-retain", "bold")))
+    for comparison in comparisons:
+        for parts in _section(comparison):
+            terminal.line(*parts)
+        terminal.line()
+    terminal.line("Without kube-retain: ", styled(_tally(comparisons, with_webhook=False), "red"))
+    succeeded = all(comparison.succeeded for comparison in comparisons)
+    terminal.line(
+        "With kube-retain:    ", styled(_tally(comparisons, with_webhook=True), "green" if succeeded else "red")
+    )
+
+
+def show_next_steps(sandbox: Sandbox, webhook: WebhookServer, binaries: Path) -> None:
+    def command(text: str, comment: str = "") -> None:
+        terminal.line("  ", styled(text, "cyan"), styled(f"  # {comment}" if comment else "", "dim"))
+
+    terminal.lines(["", "The cluster is still up. To use it, paste this into another terminal:", ""])
+    command(f"export KUBECONFIG={shlex.quote(str(sandbox.kubeconfig))}")
+    command(f'export PATH={shlex.quote(str(binaries))}:"$PATH"')
+    command(f"cd {shlex.quote(str(manifests_folder(sandbox)))}")
+    terminal.lines(["", "Add a label by hand, deploy over it, and read the warning:", ""])
+    command(f"kubectl -n {WITH} label configmap {CONFIG_MAP.name} team=blue")
+    command(f"kubectl -n {WITH} replace -f {CONFIG_MAP.file_name}")
+    command(f"kubectl -n {WITH} get configmap {CONFIG_MAP.name} --show-labels")
+    terminal.lines(
+        [
+            "",
+            f"The webhook sees every namespace but `{WITHOUT}`, so try your own manifests too.",
+            "It reloads its policy when the file changes: set `mode: audit` and deploy again.",
+            "",
+            f"  policy  {webhook.policy_file}",
+            f"  log     {webhook.log_file}",
+            "",
+            styled("Press Ctrl-C to stop the cluster and delete its files.", "bold"),
+        ]
+    )
+
+
+def _section(comparison: Comparison) -> Iterator[list[Part]]:
+    without, with_webhook = comparison.without, comparison.with_webhook
+    yield [styled(comparison.story.title, "bold")]
+    yield _row((f"  kubectl {' '.join(comparison.story.redeploy)}", "cyan"), _verdict(without), _verdict(with_webhook))
+    for name, plain, retained in comparison.fields():
+        in_spec = name.startswith("spec.")
+        yield _row((f"  {name}", ""), _fate(plain, without, in_spec), _fate(retained, with_webhook, in_spec))
+    for prefix, redeploy in (("the refusal", without), ("with kube-retain", with_webhook)):
+        if redeploy.refusal:
+            cause = textwrap.shorten(f'{prefix}: "{_cause(redeploy.refusal)}"', _WIDTH - 2, placeholder='..."')
+            yield [styled(f"  {cause}", "dim")]
+
+
+def _row(name: _Cell, without: _Cell, with_webhook: _Cell) -> list[Part]:
+    return [
+        styled(f"{name[0]} ".ljust(_NAME_WIDTH), name[1]),
+        styled(f"{without[0]} ".ljust(_WITHOUT_WIDTH), without[1]),
+        styled(*with_webhook),
+    ]
+
+
+def _marked(good: bool, text: str) -> _Cell:
+    tick, cross = "✓✗" if sys.stdout.encoding.lower().startswith("utf") else "+x"
+    return (f"{tick} {text}", "green") if good else (f"{cross} {text}", "red")
+
+
+def _verdict(redeploy: Redeploy) -> _Cell:
+    return _marked(redeploy.deployed, "deployed" if redeploy.deployed else "refused" if redeploy.refusal else "ignored")
+
+
+def _fate(change: Change, redeploy: Redeploy, show_value: bool) -> _Cell:
+    if redeploy.refusal:
+        return "", ""
+    if change.after is MISSING:
+        return _marked(False, "lost")
+    if not change.kept:
+        return _marked(False, f"reset to {change.after}")
+    return _marked(True, f"kept: {change.after}" if show_value and not isinstance(change.after, dict) else "kept")
+
+
+def _cause(refusal: str) -> str:
+    """The first cause in kubectl's error, which repeats the object's name and may go on for pages."""
+    causes = refusal.partition(" is invalid:")[2] or refusal
+    return re.split(r"\n|, (?=spec\.)| except ", causes.lstrip("[* \n"))[0]
+
+
+def _tally(comparisons: Sequence[Comparison], with_webhook: bool) -> str:
+    deployed = kept = lost = 0
+    for comparison in comparisons:
+        redeploy = comparison.with_webhook if with_webhook else comparison.without
+        if redeploy.deployed:
+            fates = [(retained if with_webhook else plain).kept for _, plain, retained in comparison.fields()]
+            deployed, kept, lost = deployed + 1, kept + fates.count(True), lost + fates.count(False)
+    fields = [f"{count} field{'s' * (count != 1)} {fate}" for count, fate in ((kept, "kept"), (lost, "lost")) if count]
+    return ", ".join([f"{deployed} of {len(comparisons)} deploys went through", *fields])

@@ -1,0 +1,111 @@
+"""Deploys each story twice with the real kubectl, and records what the API server stored."""
+
+import itertools
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from webhook.cli.demo.stories import VERSION_LABEL, Story
+from webhook.core import jsonvalue, yamltext
+from webhook.core.jsonvalue import MISSING, Json, Object, dig, list_at, map_at, text_at
+from webhook.sandbox import Sandbox, wait
+
+WITHOUT, WITH = "without", "with"
+IGNORE_LABEL = "kube-retain.io/ignore"
+OLD_VERSION, NEW_VERSION = "v1", "v2"
+
+_KEYED = {
+    "label": ("metadata", "labels"),
+    "annotation": ("metadata", "annotations"),
+    "pod label": ("spec", "template", "metadata", "labels"),
+}
+
+
+@dataclass(frozen=True)
+class Redeploy:
+    before: Object
+    after: Object
+    """The API server's answer to the write, which a controller has had no time to repair. Empty if it was refused."""
+    refusal: str
+
+    @property
+    def deployed(self) -> bool:
+        return text_at(self.after, "metadata", "labels", VERSION_LABEL) == NEW_VERSION
+
+
+@dataclass(frozen=True)
+class Change:
+    """One field that the cluster had set, across a redeploy."""
+
+    before: Json
+    after: Json
+
+    @property
+    def kept(self) -> bool:
+        return self.before is not MISSING and jsonvalue.same(self.before, self.after)
+
+
+@dataclass(frozen=True)
+class Comparison:
+    story: Story
+    without: Redeploy
+    with_webhook: Redeploy
+
+    @property
+    def succeeded(self) -> bool:
+        return self.with_webhook.deployed and all(change.kept for _, _, change in self.fields())
+
+    def fields(self) -> Iterator[tuple[str, Change, Change]]:
+        """The name of each field that was at stake, and what became of it without and with the webhook."""
+        without = _changes(self.story, self.without)
+        for name, with_webhook in _changes(self.story, self.with_webhook).items():
+            plain = without.get(name, Change(MISSING, MISSING))
+            if not (plain.kept and with_webhook.kept):
+                yield name, plain, with_webhook
+
+
+def manifests_folder(sandbox: Sandbox) -> Path:
+    return sandbox.folder / "manifests"
+
+
+def play(sandbox: Sandbox, stories: Sequence[Story]) -> list[Comparison]:
+    sandbox.create_namespace(WITHOUT, {IGNORE_LABEL: "true"})
+    sandbox.create_namespace(WITH)
+    manifests_folder(sandbox).mkdir()
+    for story in stories:
+        (manifests_folder(sandbox) / story.file_name).write_text(yamltext.dump(story.manifest(NEW_VERSION)))
+    # All first deploys come first, so that the controllers work on them side by side.
+    for story, namespace in itertools.product(stories, (WITHOUT, WITH)):
+        story.prepare(sandbox.api, namespace)
+        sandbox.kubectl(*story.deploy, "-n", namespace, "-f", "-", stdin=story.manifest(OLD_VERSION))
+        story.interfere(sandbox.api, namespace)
+    return [Comparison(story, _redeploy(sandbox, story, WITHOUT), _redeploy(sandbox, story, WITH)) for story in stories]
+
+
+def _redeploy(sandbox: Sandbox, story: Story, namespace: str) -> Redeploy:
+    def attempt() -> Redeploy | None:
+        before = sandbox.api.get(story.manifest(OLD_VERSION), namespace)
+        if not story.ready(before):
+            return None
+        file = manifests_folder(sandbox) / story.file_name
+        done = sandbox.kubectl(*story.redeploy, "-n", namespace, "-f", file, "-o", "json", check=False)
+        if done.returncode == 0:
+            return Redeploy(before, jsonvalue.loads(done.stdout), "")
+        # A controller wrote the status between kubectl's read and its write, which has nothing to do with the story.
+        return None if "(Conflict)" in done.stderr else Redeploy(before, {}, done.stderr)
+
+    return wait(attempt, f"the controllers to finish with the {story.kind}", 120)
+
+
+def _changes(story: Story, redeploy: Redeploy) -> dict[str, Change]:
+    before, after, manifest = redeploy.before, redeploy.after, story.manifest(OLD_VERSION)
+    paths = {".".join(map(str, path)): path for path in story.spec_fields}
+    for noun, parent in _KEYED.items():
+        added = [key for key in map_at(before, *parent) if key not in map_at(manifest, *parent)]
+        paths |= {f"{noun} {key}": (*parent, key) for key in added}
+    changes = {name: Change(dig(before, path, MISSING), dig(after, path, MISSING)) for name, path in paths.items()}
+    for name in list_at(before, "metadata", "finalizers"):
+        changes[f"finalizer {name}"] = Change(
+            name, name if name in list_at(after, "metadata", "finalizers") else MISSING
+        )
+    return changes
