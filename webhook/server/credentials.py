@@ -65,7 +65,7 @@ def _build(options: Options, contents: Contents, folder: Path) -> Credentials:
 def _explain(error: ssl.SSLError, options: Options) -> str:
     if error.reason in ("KEY_VALUES_MISMATCH", "KEY_TYPE_MISMATCH", "NO_CERTIFICATE_ASSIGNED"):
         return f"{options.tls_key}: is not the key of {options.tls_cert}"
-    if error.reason in (None, "PEM_LIB"):
+    if error.reason in (None, "PEM_LIB", "BAD_END_LINE", "BAD_BASE64_DECODE"):
         return f"{options.tls_key}: is not a complete PEM private key, or the chain in {options.tls_cert} is cut short"
     return f"{options.tls_cert}: cannot be used: {error.reason.lower().replace('_', ' ')}"
 

@@ -6,8 +6,9 @@ from time import monotonic
 
 from webhook.cluster import Cluster
 from webhook.core import wire
+from webhook.core.display import show_path
 from webhook.core.errors import InvalidInputError
-from webhook.core.jsonvalue import Object, dumps, map_at, pointer, text_at
+from webhook.core.jsonvalue import Object, dumps, map_at, text_at
 from webhook.core.outcome import Outcome
 from webhook.core.pipeline import evaluate
 from webhook.core.policy import Policy
@@ -36,7 +37,7 @@ class Reviewer:
                 review = wire.read_review(read())
                 policy = self._policy()
                 seconds = min(limits.LOOKUP_SECONDS, (arrived + timeout - monotonic()) / 3)
-                lookups = self._cluster and self._cluster.lookups(max(seconds, _SHORTEST_LOOKUP_SECONDS))
+                lookups = self._cluster.lookups(max(seconds, _SHORTEST_LOOKUP_SECONDS)) if self._cluster else None
                 outcome = evaluate(review, policy, lookups)
             except InvalidInputError as error:
                 raise RefusedError(HTTPStatus.BAD_REQUEST, str(error)) from None
@@ -71,7 +72,7 @@ class Reviewer:
         if outcome.why_skipped:
             fields["why"] = outcome.why_skipped
         if outcome.kept:
-            fields["kept"] = [{"path": pointer(k.path), "rule": k.rule, "reason": k.reason} for k in outcome.kept]
+            fields["kept"] = [{"path": show_path(k.path), "rule": k.rule, "reason": k.reason} for k in outcome.kept]
         if outcome.applied_patches:
             fields["patches"] = outcome.applied_patches
         if outcome.notes:

@@ -61,6 +61,7 @@ class Worker(GeventWorker):  # type: ignore[misc]
         listener.setblocking(False)
 
         accepting = gevent.spawn(self._accept_forever, listener)
+        logs.log(logs.INFO, "worker ready", pid=self.pid)
         while self.alive and not accepting.dead and os.getppid() == self.ppid:
             self._sweep(_SWEEP_SECONDS)
         accepting.kill()

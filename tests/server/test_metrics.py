@@ -1,0 +1,47 @@
+import pytest
+
+from tests.support.serving import POLICY, Server, review, samples
+
+
+@pytest.fixture
+def server(tmp_path):
+    with Server(tmp_path, files={"policy.yaml": POLICY + "auditNamespaces: [trial]"}) as running:
+        yield running
+
+
+def test_counts_add_up_across_workers_and_outlive_them(server):
+    audited = review(foreign=["a", "b", "c"])
+    audited["request"]["namespace"] = "trial"
+    for rounds in (1, 2):
+        for sent in (review(foreign=["a", "b"]), audited, review(foreign=()), review(manager="kubectl-edit")):
+            server.post_to_each_worker(sent)
+        files = sorted(server.temp.rglob("*"))
+        server.client.close()
+        server.replace_worker(server.workers()[-2])
+
+        reviews = 2 * rounds
+        counts = {sample.labels["result"]: sample.value for sample in samples(server.client, "reviews_total")}
+        assert counts == {"patched": reviews, "audited": reviews, "unchanged": reviews, "skipped": reviews, "error": 0}
+        assert server.metric("review_duration_seconds_count") == 4 * reviews
+        assert server.metric("review_duration_seconds_sum") > 0
+        assert server.metric("fields_kept_total", rule="metadata", kind="ConfigMap", mode="enforce") == 2 * reviews
+        assert server.metric("fields_kept_total", rule="metadata", kind="ConfigMap", mode="audit") == 3 * reviews
+        assert server.metric("worker_restarts_total") == rounds
+        assert sorted(server.temp.rglob("*")) == files
+    assert server.events("review", level="debug") == []
+
+
+def test_made_up_kinds_cannot_add_series_without_end(server):
+    server.post(review(kind='a"} 1\nforged{b="'))
+    for number in range(350):
+        server.post(review(kind=f"Kind{number}"))
+    server.client.close()
+    for pid in server.workers():
+        server.replace_worker(pid)
+    for kind in ("Late", "Kind0"):
+        server.post_to_each_worker(review(kind=kind))
+
+    counts = {sample.labels["kind"]: sample.value for sample in samples(server.client, "fields_kept_total")}
+    assert len(counts) == 300
+    assert all(kind.isalnum() for kind in counts)
+    assert (counts["Kind0"], sum(counts.values())) == (3, 355)

@@ -1,0 +1,130 @@
+import base64
+import json
+import ssl
+from http.client import HTTPException
+
+import jsonpatch
+import pytest
+
+from tests.support.serving import Server, framed, head, is_patched, read_reply, review
+from webhook.sandbox import wait
+
+
+def test_a_review_gets_the_patch_that_keeps_the_label(server):
+    sent = review("abc")
+    reply = server.post(sent)
+    response = reply.body["response"]
+    patched = jsonpatch.apply_patch(sent["request"]["object"], json.loads(base64.b64decode(response["patch"])))
+    assert (reply.headers["Content-Type"], response["uid"]) == ("application/json", "abc")
+    assert patched["metadata"]["labels"] == {"team": "x"}
+
+
+@pytest.mark.parametrize("query", ["timeout=3s", "timeout=0s", "timeout=-1s", "timeout=nans", "timeout=", "%ff=%00"])
+def test_any_query_is_accepted(server, query):
+    assert is_patched(server.client.request("POST", f"/mutate?{query}", review()))
+
+
+@pytest.mark.parametrize("path", ["/healthz", "/readyz"])
+def test_probes_pass_without_a_cluster(server, path):
+    assert server.client.request("HEAD", path).status == 200
+    assert server.client.request("GET", path).raw == b"ok\n"
+
+
+def test_having_no_cluster_is_said_once(server):
+    server.post_to_each_worker(review())
+    assert server.log().count("no cluster access") == 1
+
+
+@pytest.mark.parametrize(
+    ("method", "path", "status"), [("GET", "/mutate", 405), ("POST", "/healthz", 405), ("POST", "/", 404)]
+)
+def test_a_wrong_route_is_told_the_right_ones(server, method, path, status):
+    reply = server.client.request(method, path)
+    assert reply.status == status
+    assert "POST /mutate" in reply.message
+
+
+def test_an_answer_is_one_tls_record(server):
+    connection = server.connect()
+    connection.sendall(framed(review("whole")))
+    assert json.loads(connection.recv(65536).partition(b"\r\n\r\n")[2])["response"]["uid"] == "whole"
+
+
+def test_pipelined_reviews_are_answered_in_order(server):
+    connection = server.connect()
+    connection.sendall(framed(review("first")) + framed(review("second")))
+    uids = [json.loads(connection.recv(65536).partition(b"\r\n\r\n")[2])["response"]["uid"] for _ in range(2)]
+    assert uids == ["first", "second"]
+
+
+def test_a_client_that_asks_first_is_told_to_continue(server):
+    body = json.dumps(review()).encode()
+    connection = server.connect()
+    connection.sendall(head(len(body)).replace(b"Host", b"Expect: 100-continue\r\nHost"))
+    assert connection.recv(100).startswith(b"HTTP/1.1 100 ")
+    connection.sendall(body)
+    assert is_patched(read_reply(connection))
+
+
+def test_plain_http_is_not_served(server):
+    connection = server.connect_tcp()
+    connection.sendall(b"GET /healthz HTTP/1.1\r\nHost: webhook\r\n\r\n")
+    with pytest.raises((ConnectionError, HTTPException)):
+        read_reply(connection)
+    wait(lambda: server.events("TLS failed", cause="http request", level="warning"))
+
+
+@pytest.mark.filterwarnings("ignore:ssl.TLSVersion.TLSv1:DeprecationWarning")
+def test_tls_1_2_is_the_oldest_accepted(server):
+    context = server.trust()
+    context.maximum_version = ssl.TLSVersion.TLSv1_2
+    assert server.connect(context).version() == "TLSv1.2"
+    context.set_ciphers("DEFAULT:@SECLEVEL=0")
+    context.minimum_version = context.maximum_version = ssl.TLSVersion.TLSv1_1
+    with pytest.raises(ssl.SSLError):
+        server.connect(context)
+    wait(lambda: server.events("TLS failed", cause="unsupported protocol"))
+
+
+def test_a_client_that_does_not_trust_the_certificate_shows_in_the_log(server):
+    with pytest.raises(ssl.SSLCertVerificationError):
+        server.connect(ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT))
+    wait(lambda: server.events("TLS failed", cause="tlsv1 alert unknown ca", level="warning"))
+
+
+BUG = """
+import webhook.core.pipeline as pipeline
+def evaluate(review, policy, lookups, real=pipeline.evaluate):
+    if "data" in review["request"]["object"]:
+        raise KeyError(review["request"]["object"]["data"]["password"])
+    return real(review, policy, lookups)
+pipeline.evaluate = evaluate
+"""
+
+
+def test_an_internal_error_is_a_500_and_is_logged_without_values(tmp_path):
+    with Server(tmp_path, prelude=BUG) as server:
+        reply = server.post(review("unlucky", kind="Secret", data={"password": "aHVudGVyMg=="}))
+        (event,) = server.events("internal error")
+        assert (reply.status, event["uid"], event["error"]) == (500, "unlucky", "KeyError")
+        assert event["stack"][-1].endswith(" evaluate")
+        assert "aHVudGVyMg" not in server.log() + reply.message
+        assert server.metric("reviews_total", result="error") == 1
+        assert is_patched(server.post(review()))
+
+
+OTHER_APP = """
+from pathlib import Path
+from webhook.server import Options, serve_app
+def create():
+    import flask
+    app = flask.Flask("other")
+    app.post("/mutate")(lambda: {"seen": flask.request.get_json()["request"]["uid"]})
+    return app
+serve_app(create, Options(host="127.0.0.1", port=0, tls_cert=Path("tls.crt"), tls_key=Path("tls.key")))
+"""
+
+
+def test_any_wsgi_application_runs_on_the_same_server(tmp_path):
+    with Server(tmp_path, prelude=OTHER_APP) as server:
+        assert server.post(review("abc")).body == {"seen": "abc"}
