@@ -3,6 +3,8 @@
 jsonpatch's own diff takes `true` for `1`, emits `move`, and walks the parts that both objects share.
 """
 
+from collections.abc import Hashable
+
 from webhook.core.jsonvalue import Json, Object, pointer, same
 
 # The API server sorts the keys of each map that an operation enters, and within a field set their order matters.
@@ -41,16 +43,21 @@ def _compare_maps(before: Object, after: Object, path: str, operations: list[Obj
 
 def _compare_lists(before: list[Json], after: list[Json], path: str, operations: list[Object]) -> None:
     """Leaves the items that both lists share in place, so that an insertion is one operation."""
-    old_items, new_items = set(map(id, before)), set(map(id, after))
-    pending = before[::-1]
+    old_items, new_items = set(map(_token, before)), set(map(_token, after))
+    pending = [(_token(item), item) for item in reversed(before)]
     for index, item in enumerate(after):
-        while pending and id(item) in old_items and id(pending[-1]) not in new_items:
+        token = _token(item)
+        while pending and token in old_items and pending[-1][0] not in new_items:
             pending.pop()
             operations.append({"op": "remove", "path": f"{path}/{index}"})
-        if pending and pending[-1] is item:
+        if pending and pending[-1][0] == token:
             pending.pop()
-        elif pending and id(pending[-1]) not in new_items:
-            _compare(pending.pop(), item, f"{path}/{index}", operations)
+        elif pending and pending[-1][0] not in new_items:
+            _compare(pending.pop()[1], item, f"{path}/{index}", operations)
         else:
             operations.append({"op": "add", "path": f"{path}/{index}", "value": item})
     operations.extend({"op": "remove", "path": f"{path}/{len(after)}"} for _ in pending)
+
+
+def _token(item: Json) -> Hashable:
+    return id(item) if isinstance(item, dict | list) else (type(item), item)

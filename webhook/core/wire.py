@@ -28,7 +28,7 @@ _REVIEW_START = re.compile(rb'"request"\s*:\s*\{\s*"uid"\s*:\s*"([\w-]{1,64})"')
 
 
 class Unexamined(dict[str, object]):
-    """Stands for a review that an API server may send but that is too costly to parse. Refusing it would lock the object."""
+    """A review that an API server may send, but that is too costly to parse. Refusing it would lock its object."""
 
     def __init__(self, uid: str, why: str) -> None:
         super().__init__(apiVersion=API_VERSION, kind=KIND, request={"uid": uid})

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from webhook.core import names
-from webhook.core.jsonvalue import Object, list_at, map_at, text_at
+from webhook.core.jsonvalue import Object, map_at, text_at
 from webhook.core.retention.annotating import set_own_annotation
 from webhook.core.retention.write import Write
 
@@ -11,6 +11,7 @@ _KARMADA_RECORDS = {
     "labels": "resourcetemplate.karmada.io/managed-labels",
     "annotations": "resourcetemplate.karmada.io/managed-annotations",
 }
+_NEVER_DECLARED = names.WRITTEN_BY_WEBHOOK | {"kubernetes.io/metadata.name"}
 
 
 def recorded_keys(obj: Object, section: str) -> set[str]:
@@ -26,13 +27,9 @@ def as_record(keys: Iterable[str]) -> str:
 
 def write_record(write: Write, *, always: bool) -> None:
     for section, annotation in names.RECORDS.items():
-        keys = [
-            key
-            for key in map_at(write.sent, "metadata", section)
-            if key not in names.WRITTEN_BY_WEBHOOK and not write.guards.is_claimed(("metadata", section, key))
-        ]
+        keys = _manifest_keys(write, section)
         exists = any(annotation in map_at(obj, "metadata", "annotations") for obj in (write.live, write.sent))
-        if always or exists or (keys and not _ownership_tells(write, section, keys)):
+        if always or exists or not _ownership_tells(write, section, keys):
             set_own_annotation(write, annotation, as_record(keys))
     _mark_as_merged(write)
 
@@ -48,10 +45,23 @@ def _mark_as_merged(write: Write) -> None:
         write.draft.put(("metadata", "uid"), uid)
 
 
+def _manifest_keys(write: Write, section: str) -> list[str]:
+    """Leaves out what defaulting and admission added: recorded as declared, it would be dropped by the next deploy."""
+    sent, live = map_at(write.sent, "metadata", section), map_at(write.live, "metadata", section)
+    keys = [
+        key for key in sent if key not in _NEVER_DECLARED and not write.guards.is_claimed(("metadata", section, key))
+    ]
+    if not keys or not write.sent_ownership.claims:
+        return keys
+    # The writer owns each value that it adds or changes.
+    owned = {key for _, fields in write.sent_ownership.at(("metadata", section)).claims for key in fields}
+    return [key for key in keys if f"f:{key}" in owned or sent[key] == live.get(key)]
+
+
 def _ownership_tells(write: Write, section: str, keys: list[str]) -> bool:
     """Whether the next overwrite can see from managedFields that a deployer declared all of `keys`."""
-    if not list_at(write.sent, "metadata", "managedFields"):
-        return False
+    if not keys:
+        return True
     # A deployer that is known only by its account, and sends no manager, may leave no trace of itself next time.
     is_deployer = write.is_deployer if write.writer.sent_manager else write.deployers.has_entry
     owners = write.sent_ownership.at(("metadata", section)).claims

@@ -1,0 +1,109 @@
+policy:
+  presets: [argo-rollouts, flagger, reloader, openshift, rancher, flux-suspend, cluster-autoscaler]
+
+parts:
+  - &stable {destination: {host: stable}}
+  - &canary {destination: {host: canary}}
+  - &machines {apiVersion: cluster.x-k8s.io/v1beta1, kind: MachineDeployment, spec: {replicas: 1, version: a}}
+  - &route {apiVersion: route.openshift.io/v1, kind: Route, spec: {to: {name: web}}}
+  - &hosted {patch: router, with: {spec: {host: web.apps.test}}}
+  - &kustomization {apiVersion: kustomize.toolkit.fluxcd.io/v1, kind: Kustomization, spec: {path: a}}
+  - &suspended {patch: flux, with: {spec: {suspend: true}}}
+
+scenarios:
+  - name: canary-weights
+    object:
+      apiVersion: networking.istio.io/v1
+      kind: VirtualService
+      spec: {http: [{route: [{<<: *stable, weight: 100}, {<<: *canary, weight: 0}]}]}
+    steps:
+      - *applied
+      - {patch: rollouts-controller, with: {spec: {http: [{route: [{<<: *stable, weight: 70}, {<<: *canary, weight: 30}]}]}}}
+      - *applied
+    unwritten: true
+    by: [argo-rollouts]
+  - name: canary-selector
+    object: *service
+    steps:
+      - *applied
+      - {patch: rollouts-controller, with: {spec: {selector: {rollouts-pod-template-hash: abc}}}}
+      - {apply: argocd-controller, with: {spec: {selector: {app: shop}, type: ClusterIP}}}
+    values: {/spec/selector: {app: shop, rollouts-pod-template-hash: abc}}
+    by: [argo-rollouts]
+  - name: flaggers-selector
+    object: *service
+    steps:
+      - *created
+      - {patch: flagger, with: {spec: {selector: {app: web-primary}, sessionAffinity: ClientIP}}}
+      - *replaced
+    values: {/spec/selector: {app: web-primary}, /spec/sessionAffinity: None}
+    by: [flagger, service]
+  - name: selector-that-flagger-does-not-own
+    object: *service
+    steps: [*created, {replace: helm, with: {spec: {selector: {app: shop}}}}]
+    values: {/spec/selector: {app: shop}}
+    by: [service]
+  - name: reloaders-marks
+    object: *deployment
+    steps:
+      - *created
+      - patch: Reloader
+        with:
+          - {op: add, path: /spec/template/spec/containers/0/env, value: [{name: STAKATER_A, value: "1"}, {name: B}]}
+          - {op: add, path: /spec/template/metadata/annotations, value: {reloader.stakater.com/last-reloaded-from: x}}
+      - {until: {/metadata/annotations: "*"}}
+      - *replaced
+    values:
+      /spec/template/spec/containers/0/env: [{name: STAKATER_A, value: "1"}]
+      /spec/template/metadata/annotations: {reloader.stakater.com/last-reloaded-from: x}
+    by: [reloader, metadata]
+  - name: generated-route-host
+    object: *route
+    steps: [*created, *hosted, *replaced]
+    unwritten: true
+    by: [openshift]
+  - name: explicit-route-host-wins
+    object: *route
+    steps: [*created, *hosted, {replace: helm, with: {spec: {host: shop.test}}}]
+    values: {/spec/host: shop.test}
+  - name: openshifts-pull-secret-reference
+    object: {apiVersion: v1, kind: ServiceAccount, metadata: {annotations: {openshift.io/internal-registry-pull-secret-ref: exported}}}
+    steps: [*applied, {patch: openshift, with: {metadata: {annotations: {openshift.io/internal-registry-pull-secret-ref: x}}}}, *applied]
+    unwritten: true
+    by: [openshift]
+  - name: openshifts-uid-range
+    object: {<<: *namespace, metadata: {annotations: {openshift.io/sa.scc.uid-range: 1/10}}}
+    steps: [*applied, {patch: openshift, with: {metadata: {annotations: {openshift.io/sa.scc.uid-range: 20/10}}}}, *applied]
+    unwritten: true
+    by: [openshift]
+  - name: ranchers-project
+    object: *namespace
+    steps:
+      - apply: argocd-controller
+        with: {metadata: {labels: {field.cattle.io/projectId: p}, annotations: {field.cattle.io/projectId: "c:p"}}}
+      - *applied
+    kept: [/metadata/labels, /metadata/annotations]
+    by: [rancher]
+  - name: suspended-kustomization
+    object: *kustomization
+    steps: [*created, *suspended, *replaced]
+    unwritten: true
+    by: [flux-suspend]
+  - name: manifest-resumes-a-kustomization
+    object: *kustomization
+    steps: [*created, *suspended, {replace: helm, with: {spec: {suspend: false}}}]
+    values: {/spec/suspend: false}
+  - name: suspended-workflow
+    object: {apiVersion: argoproj.io/v1alpha1, kind: CronWorkflow, spec: {schedule: "@daily"}}
+    steps: [*created, *suspended, *replaced]
+    unwritten: true
+    by: [flux-suspend]
+  - name: autoscaled-machines
+    object: *machines
+    steps: [*applied, {scale: cluster-autoscaler, with: {spec: {replicas: 7}}}, {apply: argocd-controller, with: {spec: {version: b}}}]
+    values: {/spec: {replicas: 7, version: b}}
+    by: [cluster-autoscaler]
+  - name: machines-scaled-by-hand
+    object: *machines
+    steps: [*applied, {scale: kubectl, with: {spec: {replicas: 7}}}, *applied]
+    values: {/spec/replicas: 1}

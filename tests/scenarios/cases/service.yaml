@@ -1,0 +1,76 @@
+balancer: &balancer {type: LoadBalancer, externalTrafficPolicy: Local}
+
+scenarios:
+  - name: service-keeps-what-was-allocated
+    object: *service
+    steps:
+      - {create: cloud, with: {spec: {<<: *balancer, loadBalancerClass: other.test/lb}}}
+      - {replace: helm, with: {spec: *balancer}}
+    kept: [/spec/clusterIP, /spec/clusterIPs, /spec/healthCheckNodePort, /spec/loadBalancerClass, /spec/ports/0/nodePort]
+    by: [service]
+    warns: [spec.clusterIP, spec.clusterIPs, spec.healthCheckNodePort, spec.loadBalancerClass, "spec.ports[0].nodePort"]
+  - name: ports-pair-by-name-then-by-number
+    object: *service
+    steps:
+      - {create: cloud, with: {spec: {ports: [{name: a, port: 80, nodePort: 30010}, {name: b, port: 81, nodePort: 30011}]}}}
+      - {replace: helm, with: {spec: {ports: [{name: renamed, port: 81}, {name: a, port: 8080}]}}}
+    values: {/spec/ports/0/nodePort: 30011, /spec/ports/1/nodePort: 30010}
+    by: [service]
+  - name: each-live-port-pairs-once
+    object: *service
+    steps:
+      - {create: cloud, with: {spec: {ports: [{name: a, port: 80, nodePort: 30012}]}}}
+      - {replace: helm, with: {spec: {ports: [{name: new, port: 80}, {name: a, port: 81}]}}}
+    values: {/spec/ports/1/nodePort: 30012}
+    by: [service]
+    silent: ["ports[0]"]
+  - name: tcp-and-udp-share-a-node-port
+    object: *service
+    steps:
+      - create: cloud
+        with: {spec: {ports: [{name: t, port: 53, nodePort: 30013}, {name: u, port: 53, protocol: UDP, nodePort: 30013}]}}
+      - {replace: helm, with: {spec: {ports: [{name: tcp, port: 53}, {name: udp, port: 53, protocol: UDP}]}}}
+    values: {/spec/ports/0/nodePort: 30013, /spec/ports/1/nodePort: 30013}
+    by: [service]
+  - name: explicit-node-port-wins
+    object: *service
+    steps: [*created, {replace: helm, with: {spec: {ports: [{name: http, port: 80, nodePort: 30014}]}}}]
+    values: {/spec/ports/0/nodePort: 30014}
+    by: [service]
+    silent: [nodePort]
+  - name: another-port-asks-for-the-node-port
+    object: *service
+    steps:
+      - {create: cloud, with: {spec: {ports: [{name: a, port: 80, nodePort: 30015}]}}}
+      - {replace: helm, with: {spec: {ports: [{name: a, port: 80}, {name: b, port: 81, nodePort: 30015}]}}}
+    values: {/spec/ports/1/nodePort: 30015}
+    by: [service]
+    silent: [nodePort]
+  - name: balancer-stops-allocating-node-ports
+    object: *service
+    steps: [*created, {replace: helm, with: {spec: {type: LoadBalancer, allocateLoadBalancerNodePorts: false}}}]
+    absent: [/spec/ports/0/nodePort]
+    by: [service]
+  - name: balancer-becomes-cluster-ip
+    object: *service
+    steps:
+      - {create: cloud, with: {spec: {<<: *balancer, loadBalancerClass: other.test/lb}}}
+      - {replace: helm, with: {spec: {type: ClusterIP}}}
+    kept: [/spec/clusterIP]
+    absent: [/spec/healthCheckNodePort, /spec/loadBalancerClass, /spec/ports/0/nodePort]
+    by: [service]
+    silent: [odePort, loadBalancerClass]
+  - name: traffic-policy-needs-no-health-check
+    object: *service
+    steps: [{create: helm, with: {spec: *balancer}}, {replace: helm, with: {spec: {type: LoadBalancer}}}]
+    absent: [/spec/healthCheckNodePort]
+    by: [service]
+    silent: [healthCheckNodePort]
+  - name: service-becomes-external-name
+    object: *service
+    steps: [*created, {replace: helm, with: {spec: {type: ExternalName, externalName: db.other.test}}}]
+    absent: [/spec/clusterIP, /spec/ports/0/nodePort]
+  - name: other-address-is-still-refused
+    object: *service
+    steps: [*created, {replace: helm, with: {spec: {type: ClusterIP, clusterIP: None}}}]
+    refused: clusterIP

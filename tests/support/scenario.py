@@ -1,0 +1,235 @@
+"""Plays the scenarios of tests/scenarios/cases on the real API server. The format is in tests/scenarios/README.md."""
+
+import json
+import shlex
+import time
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import jsonpointer
+import yaml
+
+from webhook.sandbox import MERGE_PATCH, RefusedError, wait
+
+FOLDER = Path(__file__).parents[1] / "scenarios"
+ABSENT = "<absent>"
+DEPLOYS = ("replace", "apply")
+_VERBS = {*DEPLOYS, "create", "patch", "edit", "scale", "status", "delete", "add", "drop", "until", "kubectl", "helm"}
+_STEP_KEYS = _VERBS | {"with", "user", "groups", "unnamed", "version"}
+_EXPECTATIONS = {"kept", "values", "absent", "owners", "by", "warns", "silent", "refused", "gone", "unwritten"}
+
+
+def merged(base, patch):
+    """A JSON merge patch."""
+    if not isinstance(patch, dict):
+        return patch
+    base = base if isinstance(base, dict) else {}
+    return {key: merged(base.get(key), value) if key in patch else value
+            for key, value in (base | patch).items() if value is not None}  # fmt: skip
+
+
+def at(obj, pointer):
+    return jsonpointer.resolve_pointer(obj, pointer, ABSENT)
+
+
+def load_scenarios():
+    shapes = (FOLDER / "shapes.yaml").read_text()
+    scenarios = []
+    for path in sorted((FOLDER / "cases").glob("*.yaml")):
+        document = yaml.safe_load(shapes + path.read_text())
+        scenarios += [{"policy": document.get("policy", {})} | scenario for scenario in document["scenarios"]]
+    for scenario in scenarios:
+        unknown = set(scenario) - _EXPECTATIONS - {"name", "object", "policy", "rules", "steps", "repeat"}
+        unknown |= {key for step in scenario["steps"] for key in step} - _STEP_KEYS
+        assert not unknown, f"{scenario['name']}: unknown keys {unknown}"
+    assert len({scenario["name"] for scenario in scenarios}) == len(scenarios)
+    return scenarios
+
+
+@dataclass
+class Write:
+    """One step, as it went."""
+
+    verb: str
+    manager: str
+    manifest: dict
+    namespace: str
+    before: dict
+    after: dict = field(default_factory=dict)
+    warnings: list = field(default_factory=list)
+    refusal: str = ""
+    observed: object = None
+
+
+class Play:
+    """`observe(write, webhook)` is called just before the last step, if that is a replace or an apply."""
+
+    def __init__(self, sandbox, scenario, webhook, observe=None):
+        self.sandbox, self.webhook, self.observe = sandbox, webhook, observe
+        text = json.dumps(scenario).replace("$CA", sandbox.credentials.ca_bundle)
+        self.namespace = sandbox.create_namespace()
+        self.scenario = json.loads(text.replace("$NAMESPACE", self.namespace).replace("$NAME", scenario["name"]))
+        self.object = merged({"metadata": {"name": scenario["name"]}}, self.scenario["object"])
+        self.leftovers = [self.object]
+        self.last = self.dry_run = self.repeated = None
+
+    def run(self):
+        *first, last = self.scenario["steps"]
+        for step in first:
+            write = self._attempt(step)
+            assert not write.refusal, f"{step} was refused: {write.refusal}"
+        is_deploy = any(verb in last for verb in DEPLOYS)
+        self.last = self._attempt(last, is_judged_deploy=is_deploy)
+        if is_deploy and not self.last.refusal and self.scenario.get("repeat", True):
+            second = int(time.time())
+            wait(lambda: int(time.time()) > second, "a new second, so that managedFields get new times")
+            self.repeated = self._attempt(last)
+        return self
+
+    def clean_up(self):
+        """Objects without a namespace would be in the way of the next play."""
+        for obj in self.leftovers:
+            if "/namespaces/" not in self.sandbox.api.collection_url(obj):
+                url = self.sandbox.api.url(obj)
+                self.sandbox.api.request("DELETE", url)
+                if obj["kind"] == "PersistentVolume":
+                    self.sandbox.api.request("PATCH", url, {"metadata": {"finalizers": None}}, content_type=MERGE_PATCH)
+                wait(lambda obj=obj: not self.sandbox.api.get(obj), f"{url} to go")
+
+    def live(self):
+        return self.sandbox.api.get(self.object, self.namespace)
+
+    def _attempt(self, step, is_judged_deploy=False):
+        """Starts again where a controller got in between, so that `before` is exactly what the write met."""
+        (verb,) = _VERBS & set(step)
+        changes = step.get("with", {})
+        manifest = merged(self.object, changes) if isinstance(changes, dict) else self.object
+
+        def once():
+            write = Write(verb, step[verb], manifest, self.namespace, self.live())
+            try:
+                if is_judged_deploy:
+                    write.observed = self.observe and self.observe(write, self.webhook)
+                    self.dry_run = self._send(step, write, dry_run=True)
+                reply = self._send(step, write)
+            except RefusedError as error:
+                write.refusal = f"{error.reply.status} {error.reply.message}"
+                return None if "has been modified" in write.refusal and "version" not in step else write
+            write.after, write.warnings = (reply.body, reply.warnings) if reply else (self.live(), write.warnings)
+            return write
+
+        return wait(once, f"{step} to meet no conflict")
+
+    def _send(self, step, write, dry_run=False):
+        api, changes = self.sandbox.api, step.get("with", {})
+        if "user" in step:
+            api = api.acting_as(step["user"], ["system:masters", *step.get("groups", [])])
+        version = step.get("version", at(write.before, "/metadata/resourceVersion"))
+        versioned = merged(write.manifest, {"metadata": {"resourceVersion": version}})
+        query = {} if step.get("unnamed") else {"fieldManager": write.manager}
+        query |= {"dryRun": "All"} if dry_run else {}
+
+        def request(method, body, suffix="", content_type="application/json", **more):
+            url = api.collection_url(self.object, self.namespace) if method == "POST" else self._url + suffix
+            how = {"query": query | more, "content_type": content_type, "user_agent": f"{write.manager}/v1"}
+            return api.request(method, url, body, **how).check()
+
+        match write.verb:
+            case "create":
+                return request("POST", write.manifest)
+            case "replace":
+                return request("PUT", versioned)
+            case "apply":
+                body = versioned if write.before else write.manifest
+                return request("PATCH", body, content_type="application/apply-patch+yaml", force="true")
+            case "edit":
+                return request("PUT", merged(write.before, changes))
+            case "patch":
+                kind = "application/json-patch+json" if isinstance(changes, list) else MERGE_PATCH
+                return request("PATCH", changes, content_type=kind)
+            case "scale" | "status":
+                request("PATCH", changes, f"/{write.verb}", MERGE_PATCH)
+            case "kubectl" | "helm":
+                write.warnings = self._run_tool(write).stderr.splitlines()
+            case _:
+                self._arrange(write.verb, step[write.verb])
+        return None
+
+    @property
+    def _url(self):
+        return self.sandbox.api.url(self.object, self.namespace)
+
+    def _arrange(self, verb, argument):
+        api = self.sandbox.api
+        if verb == "add":
+            api.create(argument, self.namespace)
+            self.leftovers.append(argument)
+        elif verb == "until":
+            wait(lambda: all(_matches(at(self.live(), p), value) for p, value in argument.items()), f"{argument}")
+        else:
+            api.delete(argument if verb == "drop" else self.object, self.namespace)
+
+    def _run_tool(self, write):
+        arguments = [*shlex.split(write.manager), "-n", self.namespace]
+        if write.verb == "kubectl":
+            return wait(lambda: _unless_conflict(self.sandbox.kubectl(*arguments, stdin=write.manifest, check=False)))
+        chart = self.sandbox.folder / self.namespace
+        (chart / "templates").mkdir(parents=True, exist_ok=True)
+        (chart / "Chart.yaml").write_text("{apiVersion: v2, name: app, version: 1.0.0}")
+        (chart / "templates" / "object.yaml").write_text(yaml.safe_dump(write.manifest))
+        return self.sandbox.helm("upgrade", "--install", "app", chart, *arguments)
+
+
+def _matches(value, wanted):
+    return value != ABSENT if wanted == "*" else value == wanted
+
+
+def _unless_conflict(done):
+    if "has been modified" in done.stderr:
+        return None
+    assert done.returncode == 0, done.stderr
+    return done
+
+
+def play_all(sandbox, scenarios, observe=None):
+    """Plays those that share a policy at once, behind a fail-closed webhook. Returns a finished future for each name."""
+    groups = {}
+    for scenario in scenarios:
+        groups.setdefault(json.dumps(scenario["policy"], sort_keys=True), []).append(scenario)
+
+    def play(scenario, webhook):
+        started = Play(sandbox, scenario, webhook, observe)
+        try:
+            return started.run()
+        finally:
+            started.clean_up()
+
+    futures = {}
+    for group in groups.values():
+        rules = [{"name": each["name"], "id": "mine"} | rule for each in group for rule in each.get("rules", [])]
+        with sandbox.start_webhook(group[0]["policy"] | {"rules": rules}) as webhook, ThreadPoolExecutor(16) as pool:
+            webhook.register()
+            install_custom_kinds(sandbox)
+            futures |= {scenario["name"]: pool.submit(play, scenario, webhook) for scenario in group}
+    return futures
+
+
+def install_custom_kinds(sandbox):
+    for kind in yaml.safe_load((FOLDER / "kinds.yaml").read_text()):
+        group, version = kind["apiVersion"].split("/")
+        plural = f"{kind['kind'].lower()}s"
+        schema = kind.get("schema", {"type": "object", "x-kubernetes-preserve-unknown-fields": True})
+        served = {"name": version, "served": True, "storage": True, "schema": {"openAPIV3Schema": schema}}
+        definition = {
+            "apiVersion": "apiextensions.k8s.io/v1",
+            "kind": "CustomResourceDefinition",
+            "metadata": {"name": f"{plural}.{group}"},
+            "spec": {
+                "group": group,
+                "scope": "Namespaced",
+                "names": {"kind": kind["kind"], "plural": plural},
+                "versions": [served | {"subresources": kind.get("subresources", {})}],
+            },
+        }
+        sandbox.api.apply(definition, manager="tests")
