@@ -23,7 +23,8 @@ def env(tmp_path):
     (tmp_path / "home" / ".kube" / "config").write_text("the user's own, which must not be read")
     (tmp_path / "tmp").mkdir()
     return {
-        "PATH": os.environ["PATH"],
+        **{name: value for name, value in os.environ.items() if name != "KUBECONFIG"},
+        "NO_COLOR": "1",
         "K8S_BIN": str(find_binaries()),
         "HOME": str(tmp_path / "home"),
         "TMPDIR": str(tmp_path / "tmp"),

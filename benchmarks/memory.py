@@ -1,0 +1,102 @@
+"""Memory of whole process trees, as a container would be charged"""
+
+import sys
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
+from pathlib import Path
+
+from benchmarks import chart, load, workload
+from benchmarks.floor import record_review
+from benchmarks.results import Row, at_most, require
+from tests.support.processes import descendants
+from webhook.core import jsonvalue, wire
+from webhook.core.jsonvalue import Json
+from webhook.sandbox import Sandbox, WebhookServer
+from webhook.sandbox.workspace import wait_until_ready
+
+_POD_MIB = 200
+_STEPS = 10
+_CONCURRENT_LARGE = 8
+
+
+def run(quick: bool) -> list[Row]:
+    if not Path("/proc/self/smaps_rollup").exists():
+        return [Row("not measured: it needs Linux", "")]
+    total = 5000 if quick else 100_000
+    with Sandbox() as sandbox:
+        review, limit = record_review(sandbox), chart.memory_limit_mib(sandbox)
+        server = sandbox.start_webhook()
+        readings, tls = [], sandbox.credentials.trust()
+        for step in range(_STEPS):
+            load.drive(server.port, tls, _all_different(review, range(step, total, _STEPS)), b'"patch":')
+            processes = [server.pid, *descendants(server.pid)]
+            readings.append(_mib(processes))
+        pod = _mib([*processes, _start_sidecar(sandbox, server)])
+        peak = max(_peak(server, processes, body, 1 if quick else 3) for body in _largest_reviews(review))
+        require(set(descendants(server.pid)) == set(processes[1:]), "a worker was replaced")
+    largest = f"peak under {_CONCURRENT_LARGE} concurrent reviews of {wire.MAX_BODY_BYTES >> 20} MiB"
+    return [
+        Row(f"the server after {total // _STEPS:,} reviews, all different", f"{readings[0]:.0f} MiB", "1.00x"),
+        at_most(f"the server after {total:,}", f"{readings[-1]:.0f} MiB", readings[-1] / readings[0], 1.05),
+        Row("the pod: that and the certificate sidecar", f"{pod:.0f} MiB", "", f"< {_POD_MIB} MiB", pod < _POD_MIB),
+        Row(f"the server's {largest}", f"{peak:.0f} MiB", "", f"< {limit} MiB", peak < limit),
+    ]
+
+
+def _mib(pids: list[int]) -> float:
+    """Their own pages, shared ones counted once, and the mapped files of the one that has most.
+
+    Plain PSS would let any other Python on the machine pay for a share of the libraries.
+    """
+    own, files = 0, 0
+    for pid in pids:
+        lines = Path(f"/proc/{pid}/smaps_rollup").read_text().splitlines()[1:]
+        kib = {name.rstrip(":"): int(size) for name, size, _ in map(str.split, lines)}
+        own += kib.get("Pss_Anon", kib["Anonymous"]) + kib.get("Pss_Shmem", 0)
+        files = max(files, kib["Rss"] - kib["Anonymous"])
+    return (own + files) / 1024
+
+
+def _all_different(review: bytes, numbers: range) -> Iterator[bytes]:
+    """No two have the same name, foreign label or foreign manager, so a cache without a bound shows as growth."""
+    for number in numbers:
+        yield load.post(review.replace(b"operator-0", b"operator-%d" % number).replace(b'"web"', b'"web-%d"' % number))
+
+
+def _start_sidecar(sandbox: Sandbox, server: WebhookServer) -> int:
+    server.register(sandbox.create_namespace())
+    folder, log = sandbox.workspace.unique("tls"), sandbox.workspace.unique("sidecar.log")
+    flags = [f"--dir={folder}", "--secret=tls", f"--webhook-configuration={server.folder.name}"]
+    argv = [sys.executable, "-m", "webhook", "certs", *flags, f"--kubeconfig={sandbox.kubeconfig}"]
+    sidecar = sandbox.workspace.spawn(argv, log)
+    wait_until_ready("the certificate sidecar", sidecar, log, (folder / "tls.crt").exists)
+    return sidecar.pid
+
+
+def _largest_reviews(review: bytes) -> Iterator[bytes]:
+    """The shapes that cost most for their size, each filled up with text to the largest size allowed."""
+    many_maps = [{f"key-{number}": number} for number in range(wire.MAX_VALUES // 4 - 2000)]
+    # One emoji makes Python store a whole string in four bytes a character.
+    shapes: list[tuple[Json, bytes, bytes]] = [([], b"", rb"\u003c"), ([], "😀".encode(), b"x"), (many_maps, b"", b"x")]
+    for values, first, filler in shapes:
+        parsed = jsonvalue.loads(review)
+        for side in ("object", "oldObject"):
+            parsed["request"][side]["spec"] |= {"values": values, "text": "FILLER"}
+        frame = jsonvalue.dumps(parsed)
+        yield frame.replace(b"FILLER", first + filler * ((wire.MAX_BODY_BYTES - len(frame)) // 2 // len(filler)))
+
+
+def _peak(server: WebhookServer, processes: list[int], body: bytes, rounds: int) -> float:
+    def send() -> None:
+        for _ in range(rounds):
+            answer = server.client.request("POST", "/mutate?timeout=30s", body).check()
+            require(workload.FOREIGN_LABEL.encode() in answer.raw, f"a large review was not examined: {answer.message}")
+
+    peak = 0.0
+    with ThreadPoolExecutor(_CONCURRENT_LARGE) as pool:
+        senders = [pool.submit(send) for _ in range(_CONCURRENT_LARGE)]
+        while wait(senders, timeout=0.002).not_done:
+            peak = max(peak, _mib(processes))
+    for sender in senders:
+        sender.result()
+    return peak

@@ -1,0 +1,60 @@
+"""What a section reports, and the arithmetic that all sections share."""
+
+import random
+import statistics
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple, TypeVar
+
+from webhook.core.errors import KubeRetainError
+
+T = TypeVar("T")
+
+
+class InvalidRunError(KubeRetainError):
+    """A contender did not do its job, so its time would mean nothing."""
+
+
+class Row(NamedTuple):
+    what: str
+    figure: str
+    ratio: str = ""
+    target: str = ""
+    met: bool | None = None
+
+
+def at_most(what: str, figure: str, ratio: float, limit: float) -> Row:
+    return Row(what, figure, f"{ratio:.2f}x", f"<= {limit:g}x", ratio <= limit)
+
+
+def at_least(what: str, figure: str, ratio: float, limit: float) -> Row:
+    return Row(what, figure, f"{ratio:.2f}x", f">= {limit:g}x", ratio >= limit)
+
+
+def require(condition: object, otherwise: str) -> None:
+    if not condition:
+        raise InvalidRunError(f"the run is invalid: {otherwise}")
+
+
+def interleave(contenders: Mapping[str, Callable[[], T]], rounds: int) -> dict[str, list[T]]:
+    """Calls each once a round, in shuffled order, so that neither drift nor a predecessor favours any."""
+    samples: dict[str, list[T]] = {name: [] for name in contenders}
+    order, shuffler = list(contenders), random.Random(0)
+    for _ in range(rounds):
+        shuffler.shuffle(order)
+        for name in order:
+            samples[name].append(contenders[name]())
+    return samples
+
+
+def medians(contenders: Mapping[str, Callable[[], float]], rounds: int) -> dict[str, float]:
+    """After a warm-up of a tenth as many rounds."""
+    interleave(contenders, rounds // 10)
+    return {name: statistics.median(samples) for name, samples in interleave(contenders, rounds).items()}
+
+
+def p99(samples: Sequence[float]) -> float:
+    return statistics.quantiles(samples, n=100)[-1]
+
+
+def ms(seconds: float) -> str:
+    return f"{seconds * 1000:.2f} ms"

@@ -1,0 +1,50 @@
+"""Median review in process, bytes to bytes, so that no fixed cost of the network hides growth"""
+
+import time
+from functools import partial
+
+from benchmarks.floor import record_review
+from benchmarks.results import Row, at_most, medians, require
+from webhook.core import jsonvalue
+from webhook.core.jsonvalue import Object
+from webhook.core.pipeline import evaluate
+from webhook.core.policy import Policy, load_policy
+from webhook.core.response import respond
+from webhook.core.wire import read_review
+from webhook.sandbox import Sandbox
+
+
+def run(quick: bool) -> list[Row]:
+    with Sandbox() as sandbox:
+        usual, large = record_review(sandbox), record_review(sandbox, scale=10)
+    rules = [_rule_for_another_kind(number) for number in range(1000)]
+    long_policy = load_policy({"apiVersion": "kube-retain.io/v1alpha1", "kind": "Policy", "rules": rules})
+    contenders = {
+        "usual": partial(_review, usual, load_policy(), 1),
+        "rules": partial(_review, usual, long_policy, 1),
+        "large": partial(_review, large, load_policy(), 10),
+    }
+    median = medians(contenders, 200 if quick else 5000)
+    shown = {name: f"{seconds * 1e6:,.0f} µs" for name, seconds in median.items()}
+    larger = f"ten times the containers, labels and managers ({len(large) / 1000:.0f} KB)"
+    return [
+        Row(f"the default policy ({len(usual) / 1000:.0f} KB)", shown["usual"], "1.00x"),
+        at_most("1,000 rules for other kinds", shown["rules"], median["rules"] / median["usual"], 1.1),
+        at_most(larger, shown["large"], median["large"] / median["usual"], 12),
+    ]
+
+
+def _rule_for_another_kind(number: int) -> Object:
+    """Exact names and globs, in the workload's group and outside it."""
+    group = ("apps", f"team-{number}.example.com", "*.example.com", "*")[number % 4]
+    kind = f"Widget{number}*" if number % 3 == 0 else f"Widget{number}"
+    return {"group": group, "kind": kind, "namespace": "*", "jsonPointers": ["/spec/paused"]}
+
+
+def _review(body: bytes, policy: Policy, labels_to_keep: int) -> float:
+    start = time.perf_counter()
+    outcome = evaluate(read_review(body), policy, None)
+    jsonvalue.dumps(respond(outcome, policy))
+    seconds = time.perf_counter() - start
+    require(len(outcome.kept) == labels_to_keep, f"{len(outcome.kept)} fields were kept, not {labels_to_keep}")
+    return seconds

@@ -1,0 +1,41 @@
+"""Reviews sent directly over TLS, by 16 connections"""
+
+import statistics
+from functools import partial
+
+from benchmarks import load
+from benchmarks.floor import record_review, start_parse_only
+from benchmarks.results import Row, at_least, at_most, interleave, ms, p99
+from webhook.sandbox import Sandbox
+
+
+def run(quick: bool) -> list[Row]:
+    with Sandbox() as sandbox:
+        requests, tls = [load.post(record_review(sandbox))] * (500 if quick else 5000), sandbox.credentials.trust()
+        contenders = {
+            "floor": partial(load.drive, start_parse_only(sandbox).port, tls, requests, b'"allowed":true'),
+            "retain": partial(load.drive, sandbox.start_webhook().port, tls, requests, b'"patch":'),
+        }
+        interleave(contenders, 1)
+        bursts = interleave(contenders, 2 if quick else 12)
+    rate = {name: statistics.median(len(b.latencies) / b.seconds for b in each) for name, each in bursts.items()}
+    latencies = {name: [seconds for b in each for seconds in b.latencies] for name, each in bursts.items()}
+    median = {name: statistics.median(each) for name, each in latencies.items()}
+    tail = {name: p99(each) for name, each in latencies.items()}
+    generator = max(burst.own_cpu_seconds / burst.seconds for each in bursts.values() for burst in each)
+    return [
+        Row("parse-only Flask webhook", f"{rate['floor']:,.0f} /s"),
+        Row(
+            f"  p99, against its median of {ms(median['floor'])}",
+            ms(tail["floor"]),
+            f"{tail['floor'] / median['floor']:.2f}x",
+        ),
+        at_least("kube-retain", f"{rate['retain']:,.0f} /s", rate["retain"] / rate["floor"], 0.8),
+        at_most(
+            f"  p99, against its median of {ms(median['retain'])}",
+            ms(tail["retain"]),
+            tail["retain"] / median["retain"],
+            5,
+        ),
+        Row("the load generator's use of one core, at most", f"{generator:.0%}"),
+    ]
