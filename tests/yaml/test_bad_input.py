@@ -59,6 +59,13 @@ def test_a_pasted_no_break_space_is_pointed_out():
         load_documents("a:\xa01\nb: 2")
 
 
+def test_one_value_is_bounded_in_size_but_a_file_is_not():
+    text = "- a\n" * 10_001
+    assert len(load_documents(text)[0].value) == 10_001
+    with pytest.raises(InvalidInputError, match="more than 10000 keys and values"):
+        load_value(text)
+
+
 def test_an_anchor_cannot_hold_itself():
     with pytest.raises(InvalidInputError, match="no complete anchor"):
         load_documents("a: &a [*a]")

@@ -12,6 +12,8 @@ from webhook.core.yamltext.reader import MAX_DEPTH, TOO_DEEP, Reader
 
 # Aliases may add one value for each character of the text, and this many more.
 _FREE_ALIAS_VALUES = 20_000
+# `load_value` reads a template's output while a write waits, at about 2 µs for each key and value.
+_MAX_VALUES_IN_ONE = 10_000
 
 _DOCUMENT_START = re.compile(r"^(?:%.*\n){0,4}---(?=[ \t]|$)", re.MULTILINE)
 _FILLER = re.compile(r"(?:[ \t\n]++|#.*+|^(?:---|\.\.\.)(?!\S))*+", re.MULTILINE)
@@ -55,7 +57,7 @@ def load_value(text: str) -> Json:
     """The first value in `text`, or None if there is none. As in Go, what follows that value is not read."""
     if _ONE_WORD.fullmatch(text) and not isinstance(word := scalars.resolve(text), float):
         return word
-    reader = Reader(strict=False, alias_budget=_FREE_ALIAS_VALUES)
+    reader = Reader(strict=False, alias_budget=_FREE_ALIAS_VALUES, max_values=_MAX_VALUES_IN_ONE)
     return next(reader.read(text, 1), (None, 1))[0]
 
 

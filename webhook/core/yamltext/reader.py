@@ -5,6 +5,7 @@ no recursion, and let both be measured before they cost anything.
 """
 
 import re
+import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -45,9 +46,10 @@ class _Node:
 class Reader:
     """Reads the documents of one file. Together, their aliases may expand to `alias_budget` values."""
 
-    def __init__(self, *, strict: bool, alias_budget: int) -> None:
+    def __init__(self, *, strict: bool, alias_budget: int, max_values: int = sys.maxsize) -> None:
         self._strict = strict
         self._alias_budget = alias_budget
+        self._max_values = max_values
 
     def read(self, text: str, first_line: int) -> Iterator[tuple[Json, int]]:
         """Each document's value and line. Parses no further than it is asked to."""
@@ -69,6 +71,7 @@ class Reader:
     def _read_root(self, events: Iterator[Any], first_line: int) -> _Node:
         anchors: dict[str, _Node] = {}
         parents: list[_Node] = []
+        values = 0
         while True:
             event = next(events)
             line = first_line + event.start_mark.line
@@ -92,6 +95,8 @@ class Reader:
                 if not parents:
                     node.value = _as_value(node.value)
                     return node
+                if (values := values + 1) > self._max_values:
+                    raise ScalarError(f"more than {self._max_values} keys and values")
                 self._attach(parents[-1], node)
             except ScalarError as error:
                 raise InvalidInputError(f"line {line}: {error}") from None
