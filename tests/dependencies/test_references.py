@@ -96,11 +96,8 @@ def test_a_dependency_is_required_if_any_use_of_it_is():
     assert references_of(obj) == [("ConfigMap", "both", True), ("ConfigMap", "maybe", False)]
 
 
-def test_the_annotation_holds_only_possible_names_and_stays_small():
+def test_the_annotation_holds_only_possible_names():
     assert annotation_value(pod(imagePullSecrets=[{"name": "a,Secret/b"}, {"name": "c"}])) == "Secret/c"
-    value = annotation_value(pod(imagePullSecrets=[{"name": f"{n:0200}"} for n in range(2000)]))
-    assert len(value) <= 32 * 1024
-    assert [len(entry) for entry in value.split(",")[-2:]] == [207, len("...")]
 
 
 def slots(value):

@@ -7,9 +7,6 @@ from webhook.core.names import DEPENDENCIES as ANNOTATION
 
 __all__ = ["ANNOTATION", "Missing", "annotation_value", "find_missing", "get_dependencies"]
 
-# An object's annotations may hold 256 KiB in all, and this one must not be why a write is refused.
-_MAX_ANNOTATION_LENGTH = 32 * 1024
-
 
 def get_dependencies(obj: Object) -> list[Object]:
     """Each object that `obj` names, as {apiVersion, kind, namespace, name}: unique, and sorted by kind and name."""
@@ -22,7 +19,4 @@ def annotation_value(obj: Object) -> str | None:
     references = references_of(obj)
     if references is None:
         return None
-    value = ",".join([str(reference) for reference in references if reference.has_valid_name])
-    if len(value) > _MAX_ANNOTATION_LENGTH:
-        return value[: value.rindex(",", 0, _MAX_ANNOTATION_LENGTH - 3)] + ",..."
-    return value
+    return ",".join([str(reference) for reference in references if reference.has_valid_name])
