@@ -92,6 +92,13 @@ def test_an_object_created_with_the_patches_gets_them_again():
     assert (patched.applied, patched.warnings) == (("reset", "fill"), ())
 
 
+def test_a_patch_whose_work_another_webhook_changed_is_applied_again():
+    image = patch("image", add(f"{CONTAINER}/image", "mirror/web"), of=JOB)
+    env = patch("env", add(f"{CONTAINER}/env/-", {"name": "A", "value": "ours"}), of=JOB)
+    live = job(image="mirror/web@sha256:0", env=[{"name": "A", "value": "theirs"}])
+    assert admit(job(), image, env, live=live).applied == ("image", "env")
+
+
 def test_a_running_pod_can_get_a_new_image_but_no_new_container():
     pod = {"apiVersion": "v1", "kind": "Pod", "spec": {"containers": [{"name": "c", "image": "web"}]}}
     image = patch("image", add("/spec/containers/0/image", "mirror/web"), of="v1/Pod")

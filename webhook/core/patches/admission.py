@@ -87,7 +87,7 @@ class Admission:
             second = self._pass(first.object, first.skipped)
             if not same(second.object, first.object):
                 left_out[_unstable_patch(first, second)] = _UNSTABLE
-            elif self._live and (refused := first_refused(self._live, first.edits, first.changed)):
+            elif self._live and (refused := first_refused(self._live, obj, first.edits)):
                 left_out[refused[0]] = f"{refused[1]} cannot change once the object exists"
             else:
                 return first

@@ -1,12 +1,12 @@
 """Spares objects that are older than a patch. Patching their immutable fields would make every deploy fail."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 
 from webhook.core.jsonvalue import MISSING, Json, Object, dig, list_at, map_at, pointer, same, text_at
 from webhook.core.patches.editing import apply_edits, locate
 from webhook.core.patches.errors import PatchError
 from webhook.core.patches.model import Edit
-from webhook.core.patches.presence import covers
+from webhook.core.patches.presence import covers, find_item
 
 _FIXED_IN_SPEC = {
     ("apps/v1", "Deployment"): ("selector",),
@@ -19,8 +19,8 @@ _FIXED_IN_SPEC = {
 _CHANGEABLE_IN_POD = frozenset({"tolerations", "activeDeadlineSeconds", "schedulingGates"})
 
 
-def first_refused(live: Object, edits: dict[str, list[Edit]], candidates: Collection[str]) -> tuple[str, str] | None:
-    """The name of a patch whose work the live object lacks in an immutable part, and that part's pointer."""
+def first_refused(live: Object, sent: Object, edits: dict[str, list[Edit]]) -> tuple[str, str] | None:
+    """The name of a patch that would change an immutable part which `sent` leaves alone, and that part's pointer."""
     if not _fixed_parts(live):
         return None
     replayed, refused = live, None
@@ -29,12 +29,22 @@ def first_refused(live: Object, edits: dict[str, list[Edit]], candidates: Collec
             edited = apply_edits(replayed, own_edits)
         except PatchError:
             continue
-        if not refused and name in candidates and (part := _changed_part(replayed, edited, own_edits)):
-            refused = name, part
+        if not refused and (part := _changed_part(replayed, edited, own_edits)):
+            # Where they disagree, the patch did apply once, and another webhook then changed its work.
+            related = [edit for edit in own_edits if edit.path.startswith(part) or part.startswith(edit.path)]
+            refused = (name, part) if all(_agree(live, sent, edit) for edit in related) else None
         replayed = edited
     # The end result counts, because one patch may empty a list that the next one fills again.
     everything = [edit for own_edits in edits.values() for edit in own_edits]
     return refused if _changed_part(live, replayed, everything) else None
+
+
+def _agree(live: Object, sent: Object, edit: Edit) -> bool:
+    path = locate(live, edit.steps)
+    if edit.op == "add" and isinstance(dig(live, path[:-1]), list):
+        return (find_item(live, path[:-1], edit.value) is None) == (find_item(sent, path[:-1], edit.value) is None)
+    stored, written = dig(live, path), dig(sent, path)
+    return covers(stored, written) or not (stored or written)
 
 
 def _changed_part(stored: Object, edited: Object, edits: list[Edit]) -> str | None:
