@@ -9,7 +9,10 @@ from webhook.core.gotemplate.functions.registry import Function
 from webhook.core.gotemplate.limits import CHARACTERS_PER_STEP
 from webhook.core.gotemplate.numeric import fits
 from webhook.core.gotemplate.run import Expression, Run, constant, failing
+from webhook.core.gotemplate.text import runes
 from webhook.core.gotemplate.values import (
+    FLOATS,
+    INTEGERS,
     MISSING,
     Int,
     Map,
@@ -45,7 +48,7 @@ def compile_call(name: str, function: Function, arguments: Sequence[Argument], o
         wanted = f"{'at least ' if function.variadic else ''}{len(function.parameters)}"
         return failing(f"{name}: wrong number of arguments: expected {wanted}, got {len(arguments)}", offset)
     if name == "fail" and arguments[0].literal and isinstance(arguments[0].literal.value, str):
-        return failing(f"fail: {arguments[0].literal.value}", offset)  # written out, so it holds nothing secret
+        return failing(f"fail: {runes(arguments[0].literal.value)}", offset)  # a literal holds nothing secret
     getters = [_bind(name, argument, parameter) for argument, parameter in zip(arguments, parameters, strict=True)]
     if function.takes_budget:
         getters.insert(0, lambda run, dot: run)
@@ -91,7 +94,7 @@ def _bind(name: str, argument: Argument, parameter: object) -> Expression:
     wanted, classes = _PARAMETERS[parameter]
 
     def mismatch(value: Value) -> Fault:
-        hint = " (numbers in the data are float64: convert with int)" if parameter is int and type(value) is int else ""
+        hint = " (convert it with int)" if parameter is int and type(value) in FLOATS | INTEGERS else ""
         return Fault(f"{name}: {wrong_type(wanted, value).reason}{hint}", argument.offset)
 
     if argument.literal:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from webhook.core.gotemplate import syntax
 from webhook.core.gotemplate.errors import Fault, LimitFault, excerpt
 from webhook.core.gotemplate.expressions import Expressions
-from webhook.core.gotemplate.limits import MAX_CALL_DEPTH, MAX_STRING, Budget
+from webhook.core.gotemplate.limits import CHARACTERS_PER_STEP, MAX_CALL_DEPTH, MAX_STRING, Budget
 from webhook.core.gotemplate.printing import NO_VALUE, show
 from webhook.core.gotemplate.run import Action, Run, constant
 from webhook.core.gotemplate.values import INTEGERS, MISSING, Int, Value, sorted_keys, wrong_type
@@ -130,7 +130,7 @@ class _Compiler:
         argument = self._expressions.pipeline(node.argument) if node.argument else constant(MISSING)
         definitions, name = self._definitions, node.name
         levels = self._depth + 1  # the blocks around the call use Python's stack too
-        self._expressions.steps += 2
+        self._expressions.steps += 2 + len(name) // CHARACTERS_PER_STEP
 
         def invoke(run: Run, dot: Value) -> None:
             if name not in definitions:

@@ -127,7 +127,7 @@ class Expressions:
 
     def _fields(self, node: syntax.Fields, receiver: Expression, arguments: list[Argument]) -> Expression:
         """Only the last name gets the arguments, and only a version's method can take them."""
-        self.steps += 1 + len(node.names) // 2
+        self.steps += 1 + len(node.names) // 2 + sum(map(len, node.names)) // CHARACTERS_PER_STEP
         if not arguments and METHODS.keys().isdisjoint(node.names):
             return _keys(receiver, node.names, node.offset)
         slot = self._new_slot()

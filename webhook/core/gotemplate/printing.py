@@ -27,7 +27,7 @@ def show(budget: Budget, value: Value) -> str:
     if kind in FLOATS:
         text = shortest(as_float(value))
         if "e" in text:
-            budget.spend(12)
+            budget.spend(16)
         return text
     if isinstance(value, list | dict):
         out = Builder()

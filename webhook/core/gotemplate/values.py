@@ -161,9 +161,14 @@ def as_float(number: float) -> float:
         return math.inf if number > 0 else -math.inf
 
 
+def pay_for_keys(budget: Budget, mapping: Map) -> None:
+    """For comparing each key with another, which reads the whole of a long one."""
+    budget.spend(len(mapping) + sum(map(len, mapping)) // 64)
+
+
 def sorted_keys(budget: Budget, mapping: Map) -> list[str]:
     """The keys in the order in which Go ranges over them and prints them."""
-    budget.spend(len(mapping) + sum(map(len, mapping)) // 64)
+    pay_for_keys(budget, mapping)
     return sorted(mapping)
 
 
@@ -185,6 +190,7 @@ def deep_equal(budget: Budget, left: Value, right: Value, depth: int = 0) -> boo
     depth = deeper(depth)
     if isinstance(left, list):
         return all(deep_equal(budget, item, right[index], depth) for index, item in enumerate(left))
+    pay_for_keys(budget, left)
     return all(key in right and deep_equal(budget, item, right[key], depth) for key, item in left.items())
 
 

@@ -71,6 +71,7 @@ def swap_case(budget: Budget, text: str) -> str:
 @function("camelcase", steps=12)
 def camel_case(budget: Budget, text: str) -> str:
     """Drops the last connector before each word but the first. Sprig doubles the last one if there is no word."""
+    budget.spend(len(text) // 8)
     words = text.lstrip(_CONNECTORS)
     if not words:
         return text + text[-1:]

@@ -1,7 +1,7 @@
 """Dicts. `set`, `unset` and the merges change their first argument in place, as in Go."""
 
 from webhook.core.gotemplate.functions.registry import function
-from webhook.core.gotemplate.limits import OBJECT_SIZE, REFERENCE_SIZE, Budget, deeper
+from webhook.core.gotemplate.limits import CHARACTERS_PER_STEP, OBJECT_SIZE, REFERENCE_SIZE, Budget, deeper
 from webhook.core.gotemplate.printing import show
 from webhook.core.gotemplate.values import (
     DataIsSharedError,
@@ -11,6 +11,7 @@ from webhook.core.gotemplate.values import (
     StringMap,
     Strings,
     Value,
+    pay_for_keys,
     sorted_keys,
     wrong_type,
 )
@@ -65,7 +66,8 @@ def unset_key(mapping: Map, key: str) -> Map:
 @function("dig", steps=7)
 def dig(budget: Budget, key: Value, second: Value, third: Value, *more: Value) -> Value:
     """`dig KEY... DEFAULT DICT`."""
-    *path, default, value = [key, second, third, *more]
+    arguments: list[Value] = [key, second, third, *more]
+    path, default, value = arguments[:-2], arguments[-2], arguments[-1]
     for step in path:
         if type(step) is not str:
             raise wrong_type("a string as the key", step)
@@ -80,7 +82,8 @@ def dig(budget: Budget, key: Value, second: Value, third: Value, *more: Value) -
 
 
 @function("pluck", steps=7)
-def pluck(key: str, *mappings: Map) -> list[Value]:
+def pluck(budget: Budget, key: str, *mappings: Map) -> list[Value]:
+    budget.spend(len(mappings) * len(key) // CHARACTERS_PER_STEP)
     return [mapping[key] for mapping in mappings if key in mapping]
 
 
@@ -129,7 +132,8 @@ def _merge_all(budget: Budget, target: Map, sources: tuple[Map, ...], *, overwri
 
 def _merge(budget: Budget, target: Map, source: Map, depth: int, *, overwrite: bool) -> None:
     """An empty value in the target, such as false or 0, counts as absent. A dict never replaces what is not empty."""
-    budget.spend(4 + 3 * len(source))
+    budget.spend(6 + 2 * len(source))
+    pay_for_keys(budget, source)
     depth = deeper(depth)
     for key, value in list(source.items()):
         present = target.get(key)

@@ -61,6 +61,7 @@ class _Encoder:
                 before = between
         else:
             before, closing = "{" + before, "}"
+            self.budget.spend(len(value))
             colon = ": " if self.indent else ":"
             for key in sorted_keys(self.budget, value):
                 self._write(before + self._string(key) + colon, value[key], depth)

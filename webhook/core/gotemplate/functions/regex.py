@@ -18,11 +18,12 @@ _OPTIONS = re2.Options()
 _OPTIONS.log_errors = False  # or RE2 writes the pattern to stderr
 _OPTIONS.max_mem = 512 * 1024  # for each of the 128 patterns that it keeps compiled
 # At worst a search runs every instruction of the pattern on every byte. This many such pairs make a step.
-_PAIRS_PER_STEP = 128
+_PAIRS_PER_STEP = 96
 
 _REFERENCE = re.compile(r"\$(?:(\$)|(\w++)|\{(\w++)\})")
 _GROUP_NUMBER = re.compile(r"0|[1-9][0-9]{0,7}")
 _SPECIAL = re.compile(r"[\\.+*?()|\[\]{}^$]")
+_IGNORES_CASE = re.compile(r"\(\?[msU]*+i")
 _REPEATS = re.compile(r"[*+{]")
 _BRANCHES = re.compile(r"\||\)[*+?{]")
 
@@ -69,7 +70,7 @@ def _compile(budget: Budget, source: str) -> _Pattern:
     if source in budget.patterns:
         return _cached_pattern(source)
     unicode_classes = source.count("\\p") + source.count("\\P")
-    folded_ranges = source.count("-") if "(?" in source else 0
+    folded_ranges = source.count("-") if _IGNORES_CASE.search(source) else 0
     budget.spend(400 + 8 * len(source) + 2000 * unicode_classes + 1000 * folded_ranges)
     pattern = _cached_pattern(source)
     budget.spend(3 * pattern.size)

@@ -152,7 +152,7 @@ def wrap_with(budget: Budget, width: int, line_end: str, text: str) -> str:
 def _wrap(budget: Budget, data: bytes, width: int, line_end: str, *, cut_words: bool) -> str:
     out, start, width = Builder(), 0, max(width, 1)
     while len(data) - start > width:
-        budget.spend(5)
+        budget.spend(8)
         if data.startswith(b" ", start):
             start += 1
             continue

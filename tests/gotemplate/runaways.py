@@ -1,0 +1,91 @@
+"""Templates that must hit a limit, and what the error must say. The benchmark measures their time and memory."""
+
+FOREVER = "{{range 9000000000000000000}}"
+# A list of 2^60 values, in 60 small lists.
+BOMB = "{{$a := list 1}}{{$b := list 1}}{{range 60}}{{$a = list $a $a}}{{$b = list $b $b}}{{end}}"
+DICT_BOMB = '{{$a := dict}}{{range 60}}{{$a = dict "l" $a "r" $a}}{{end}}'
+CYCLE = '{{$a := dict}}{{$b := dict}}{{$_ := set $a "k" $a}}{{$_ := set $b "k" $b}}'
+LONG = '{{$s := repeat 1000000 "a"}}'
+NOISE = '{{$s := ""}}{{range 200}}{{$s = print $s (sha512sum (toString .))}}{{end}}{{$s = repeat 12 $s}}'
+
+STEPS, MEMORY, TEXT = "too much work", "too much data", "grows too long"
+
+RUNAWAYS = {
+    "endless recursion": ('{{define "a"}}{{template "a" .}}{{end}}{{template "a" .}}', "call each other too deeply"),
+    "recursion inside deep blocks": (
+        '{{define "a"}}' + "{{if 1}}" * 45 + '{{template "a"}}' + "{{end}}" * 46 + '{{template "a"}}',
+        "call each other too deeply",
+    ),
+    "branching recursion": (
+        '{{define "a"}}{{if .}}{{template "a" sub . 1}}{{template "a" sub . 1}}{{end}}{{end}}{{template "a" 50}}',
+        STEPS,
+    ),
+    "huge range": (FOREVER + "{{end}}", STEPS),
+    "nested ranges": ("{{$l := until 999}}{{range $l}}{{range $l}}{{range $l}}{{end}}{{end}}{{end}}", STEPS),
+    "huge output": (FOREVER + "x" * 1000 + "{{end}}", "output grows too long"),
+    "until": ("{{until 2000000000}}", MEMORY),
+    "untilStep": ("{{untilStep 0 -9000000000000000000 -1}}", MEMORY),
+    "seq": ("{{seq 2000000000}}", MEMORY),
+    "repeat": ('{{repeat 2000000000 "ab"}}', TEXT),
+    "indent": ('{{indent 2000000000 "a"}}', TEXT),
+    "indent of many lines": ('{{repeat 10000 "\\n" | nindent 10000}}', TEXT),
+    "printf width": ('{{printf "%999999999d" 1}}', "width or precision"),
+    "printf width as an argument": ('{{printf "%*d" -999999999 1}}', "width or precision"),
+    "printf precision": ('{{printf "%.999999999f" 1.5}}', "width or precision"),
+    "printf width for each item": ('{{printf "%1000000d" (until 1000)}}', TEXT),
+    "printf of one argument many times": (LONG + '{{printf (repeat 1000 "%[1]s") $s}}', TEXT),
+    "printf with unclosed indexes": ('{{printf (repeat 500000 "%[")}}', STEPS),
+    "doubling string": ('{{$s := "x"}}{{range 99}}{{$s = print $s $s}}{{end}}', TEXT),
+    "doubling emoji": ('{{$s := "😀"}}{{range 99}}{{$s = cat $s $s}}{{end}}', TEXT),
+    "doubling list": ("{{$l := list 1}}{{range 99}}{{$l = concat $l $l}}{{end}}", MEMORY),
+    "doubling by quote": ('{{$s := "x"}}{{range 99}}{{$s = quote $s}}{{end}}', f"{TEXT}|{STEPS}"),
+    "doubling by toJson": ('{{$s := "x"}}{{range 99}}{{$s = toJson $s}}{{end}}', f"{TEXT}|{STEPS}"),
+    "squaring by replace": ('{{$s := "aa"}}{{range 99}}{{$s = replace "a" $s $s}}{{end}}', TEXT),
+    "long separator": (LONG + "{{until 1000 | join $s}}", TEXT),
+    "long line end": (LONG + "{{wrapWith 1 $s $s}}", TEXT),
+    "hoarding strings": (LONG + "{{$l := list}}" + FOREVER + "{{$l = append $l (upper $s)}}{{end}}", MEMORY),
+    "hoarding keys": ("{{$d := dict}}" + FOREVER + "{{$_ := set $d (toString .) (dict)}}{{end}}", STEPS),
+    "growing list": ("{{$l := list}}" + FOREVER + "{{$l = append $l .}}{{end}}", MEMORY),
+    "splitting into characters": (LONG + '{{splitList "" $s}}', MEMORY),
+    "escaping": ('{{repeat 2000000 "<" | js}}', f"{TEXT}|{STEPS}"),
+    "rereading a long string": (LONG + FOREVER + "{{$_ := sha256sum $s}}{{end}}", STEPS),
+    "comparing long keys": (
+        LONG + "{{$a := dict $s 1}}{{$b := dict (lower $s) 1}}" + FOREVER + "{{$_ := deepEqual $a $b}}{{end}}",
+        STEPS,
+    ),
+    "slow search": (LONG + FOREVER + '{{contains (print (repeat 40 "a") "b" (repeat 40 "a")) $s}}{{end}}', STEPS),
+    "slow trim": (LONG + '{{trimAll (print (repeat 999999 "b") "a") $s}}', STEPS),
+    "slow case change": (LONG + "{{snakecase $s}}", STEPS),
+    "quadratic uniq": ("{{until 9000 | chunk 1 | uniq}}", STEPS),
+    "growing fraction": ("{{mulf " + "1.234567e-300 " * 3000 + "}}", STEPS),
+    "exponential list printed": (BOMB + "{{$a}}", STEPS),
+    "exponential list formatted": (BOMB + '{{printf "%d" $a}}', STEPS),
+    "exponential list as JSON": (BOMB + "{{toJson $a}}", STEPS),
+    "exponential list copied": (BOMB + "{{deepCopy $a | len}}", STEPS),
+    "exponential list compared": (BOMB + "{{deepEqual $a $b}}", STEPS),
+    "exponential list searched": (BOMB + "{{has $a (list $b)}}", STEPS),
+    "exponential dict merged": (DICT_BOMB + "{{merge $a $a | len}}", STEPS),
+    "exponential dict copied": (DICT_BOMB + "{{deepCopy $a | len}}", STEPS),
+    "cycle printed": (CYCLE + "{{$a}}", "contains itself"),
+    "cycle as JSON": (CYCLE + "{{toPrettyJson $a}}", "contains itself"),
+    "cycle copied": (CYCLE + "{{deepCopy $a}}", "contains itself"),
+    "cycle compared": (CYCLE + "{{deepEqual $a $b}}", "contains itself"),
+    "cycle merged": (CYCLE + "{{merge $a $b}}", "contains itself"),
+    "cycle through the data": ('{{set . "self" .}}', "contains itself"),
+    "ever deeper list": ("{{$l := list}}" + FOREVER + "{{$l = list $l}}{{end}}", STEPS),
+    "deep JSON": ('{{repeat 50000 "[" | fromJson}}', "nested deeper"),
+    "wide JSON": ('{{printf "[%s0]" (repeat 500000 "{},") | fromJson}}', MEMORY),
+    "long regex": ('{{regexMatch (repeat 100000 "(a)") "a"}}', STEPS),
+    "regex that expands": (r"{{regexMatch `\pL{1000}` `a`}}", "limit of size"),
+    "regex of many classes": (FOREVER + r"{{regexMatch (print . (repeat 20 `(?i)\pL`)) `a`}}{{end}}", STEPS),
+    "regex of wide ranges": (FOREVER + r"{{regexMatch (print . (repeat 20 `(?i)[b-\x{10ffff}]`)) `a`}}{{end}}", STEPS),
+    "ever new regexes": (FOREVER + '{{regexMatch (print . ".{1000}") "a"}}{{end}}', STEPS),
+    "regex with too many states": (NOISE + FOREVER + '{{regexMatch "[0-7][0-9a-f]{24}x" $s}}{{end}}', STEPS),
+    "regex that rereads": ('{{regexFindAll "a*b|a" (repeat 100000 "a") -1}}', STEPS),
+    "regex with many matches": (LONG + '{{regexReplaceAll "" $s "$0$0"}}', STEPS),
+    "long version constraint": ('{{semverCompare (repeat 9999 "1 ") "1"}}', "512 characters"),
+    "deep parentheses": ("{{" + "(" * 50_000 + "1" + ")" * 50_000 + "}}", "nested too deeply"),
+    "deep blocks": ("{{if 1}}" * 10_000 + "{{end}}" * 10_000, "nested too deeply"),
+    "long pipeline": ("{{1" + " | not" * 20_000 + "}}", "tokens"),
+    "long source": ("x" * 1_000_000, "characters"),
+}
