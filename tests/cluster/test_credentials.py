@@ -1,6 +1,7 @@
 import base64
 import json
 import os
+import socket
 import sys
 import tempfile
 
@@ -117,6 +118,18 @@ def test_a_plugin_that_hangs_is_held_to_the_deadline(kubeconfig, tmp_path):
 def test_a_plugin_that_fails_is_an_error_rather_than_an_anonymous_user(kubeconfig):
     with pytest.raises(KubeRetainError, match=r"the credential plugin failed: .*log in first$"):
         connect(kubeconfig(plugin("raise SystemExit('log in first')")))
+
+
+def test_loopback_skips_the_environments_proxy_but_not_the_kubeconfigs(sandbox, kubeconfig, monkeypatch):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        proxy = f"http://127.0.0.1:{closed.getsockname()[1]}"
+        monkeypatch.setenv("https_proxy", proxy)
+        path = kubeconfig({"token": sandbox.credentials.token})
+        assert whoami(connect(path)) == "admin"
+        path.write_text(path.read_text().replace('"server"', f'"proxy-url": "{proxy}", "server"'))
+        with pytest.raises(ApiError, match="unreachable: Connection refused"):
+            whoami(connect(path))
 
 
 def test_nothing_configured_is_told_apart_from_a_bad_file(tmp_path, monkeypatch):

@@ -27,6 +27,7 @@ SERVICE_ACCOUNT = Path("/var/run/secrets/kubernetes.io/serviceaccount")
 # The kubelet replaces a token file with at least two minutes of its life left.
 _REREAD_SECONDS = 60
 _EXPIRY_MARGIN_SECONDS = 10
+_KEPT_CONNECTIONS = 16
 
 
 @dataclass(frozen=True)
@@ -112,7 +113,7 @@ def _from_kubeconfig(paths: list[Path], context: str | None) -> Access:
             server=settings.host,
             namespace=str(chosen.get("namespace") or "default"),
             headers=_authorization(settings) + _impersonation(user or {}),
-            pool=_pool(settings),
+            pool=_pool(settings, has_proxy_url=hasattr(loader, "proxy")),
             renew_at=_renewal_time(loader, user or {}),
             renew=lambda: _from_kubeconfig(paths, name),
         )
@@ -149,7 +150,7 @@ def _impersonation(user: Object) -> list[tuple[str, str]]:
     return [(name, str(value)) for name, value in headers if value]
 
 
-def _pool(settings: Any) -> Any:
+def _pool(settings: Any, has_proxy_url: bool = False) -> Any:
     from kubernetes.client.rest import RESTClientObject
 
     if urlsplit(settings.host).scheme not in ("http", "https") or not urlsplit(settings.host).hostname:
@@ -165,7 +166,9 @@ def _pool(settings: Any) -> Any:
     if settings.cert_file:
         tls.load_cert_chain(settings.cert_file, settings.key_file, password="")
     settings.ssl_ca_cert = settings.cert_file = settings.key_file = None
-    settings.connection_pool_maxsize = 16
+    settings.connection_pool_maxsize = _KEPT_CONNECTIONS
+    # As in kubectl: a kubeconfig's proxy-url is always used, and $HTTPS_PROXY never for loopback.
+    settings.no_proxy = "" if has_proxy_url else f"{settings.no_proxy or ''},localhost,127.0.0.0/8,::1"
     manager = RESTClientObject(settings).pool_manager
     manager.connection_pool_kw["ssl_context"] = tls
     return manager
@@ -181,6 +184,8 @@ def _failures_of(source: str) -> Iterator[None]:
         # The library's path to a key spells out the entry that it is in, credentials and all.
         cause = str(error).removeprefix("Invalid kube-config file. ").partition("/{")[0]
         raise KubeRetainError(one_line(f"{source}: {cause}")) from None
+    except ImportError as error:  # PySocks, for a socks5:// proxy
+        raise KubeRetainError(f"{source}: it needs the Python module {error.name}, which is not installed") from None
     except ssl.SSLError:
         raise KubeRetainError(f"{source}: a certificate or key is not valid PEM, or they do not match") from None
     except OSError as error:
