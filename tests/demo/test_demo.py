@@ -63,7 +63,7 @@ def test_it_shows_what_is_lost_without_the_webhook_and_kept_with_it(env):
     rows = table(done.stdout)
     assert rows["PersistentVolumeClaim"]["kubectl replace"] == ("✗ refused", "✓ deployed")
     assert rows["PersistentVolumeClaim"]["spec.volumeName"] == ("", "✓ kept: pv-with")
-    assert rows["Deployment"]["spec.replicas"] == ("✗ reset to 2", "✓ kept: 5")
+    assert rows["Deployment"]["spec.replicas"] == ("✗ reset: 2", "✓ kept: 5")
     assert rows["Job"]["kubectl replace"] == ("✗ refused", "✓ deployed")
     assert rows["Job"]["spec.selector"] == rows["Job"]["pod label job-name"] == ("", "✓ kept")
     assert rows["ConfigMap"] == {
@@ -81,7 +81,7 @@ def test_it_fails_when_the_webhook_does_not_keep_something(env):
     program = "from webhook.cli import demo, main; demo.POLICY += 'disabledRules: [replicas]'; main(['demo'])"
     done = subprocess.run([sys.executable, "-c", program], env=env, capture_output=True, encoding="utf-8")
     assert done.returncode == 1
-    assert table(done.stdout)["Deployment"]["spec.replicas"] == ("✗ reset to 2", "✗ reset to 2")
+    assert table(done.stdout)["Deployment"]["spec.replicas"] == ("✗ reset: 2", "✗ reset: 2")
     assert done.stdout.endswith("1 field lost\n")
 
 

@@ -81,7 +81,7 @@ def test_a_cache_that_cannot_be_written_says_how_to_move_it(cache):
 
 def test_without_rattler_the_error_names_the_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "rattler", None)
-    with pytest.raises(SandboxError, match=r"install 'kube-retain\[demo\]', or set K8S_BIN"):
+    with pytest.raises(SandboxError, match=r"the extra `demo`, as in kube-retain\[demo\]\n.*or set K8S_BIN"):
         find_binaries()
 
 

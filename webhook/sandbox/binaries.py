@@ -78,7 +78,8 @@ def _install_once(prefix: Path, progress: Progress | None) -> None:
         )
     if importlib.util.find_spec("rattler") is None:
         raise SandboxError(
-            f"downloading Kubernetes needs the extra `demo`: install 'kube-retain[demo]', {_OR_SET_K8S_BIN}"
+            "downloading Kubernetes needs the extra `demo`, as in kube-retain[demo]\n"
+            f"add it with `pip install py-rattler`, {_OR_SET_K8S_BIN}"
         )
     import fcntl  # Windows has none, and must get as far as the message above.
 

@@ -25,7 +25,7 @@ _NOT_IGNORED = {"matchExpressions": [{"key": IGNORE_LABEL, "operator": "NotIn", 
 def run(keep: bool) -> bool:
     """Whether every deploy went through the webhook and lost nothing."""
     with _signals_unwind(), contextlib.ExitStack() as running:
-        with terminal.downloading("Downloading Kubernetes from conda-forge (only this once)") as progress:
+        with terminal.downloading("Downloading Kubernetes (first run only)") as progress:
             binaries = find_binaries([*CONTROL_PLANE, "kubectl"], progress)
         with terminal.waiting("Starting etcd, kube-apiserver and kube-controller-manager"):
             sandbox = running.enter_context(Sandbox(controllers=True, controller_flags=_CONTROLLER_FLAGS))

@@ -111,7 +111,7 @@ def _fate(change: Change, redeploy: Redeploy, show_value: bool) -> _Cell:
     if change.after is MISSING:
         return _marked(False, "lost")
     if not change.kept:
-        return _marked(False, f"reset to {change.after}")
+        return _marked(False, f"reset: {change.after}")
     return _marked(True, f"kept: {change.after}" if show_value and not isinstance(change.after, dict) else "kept")
 
 
