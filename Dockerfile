@@ -16,6 +16,8 @@ LABEL org.opencontainers.image.title="kube-retain" \
       org.opencontainers.image.description="Stops deploys from overwriting what a Kubernetes cluster owns"
 COPY --from=build /opt/kube-retain /opt/kube-retain
 ENV PATH=/opt/kube-retain/bin:$PATH PYTHONUNBUFFERED=1 PYTHONDONTWRITEBYTECODE=1
+# These wheels need libstdc++, which python:slim has. With a base that lacks it, fail here and not in a pod.
+RUN python -c 'import greenlet, re2'
 # The official images ship the standard library without bytecode, and a read-only root cannot cache it at each start.
 RUN python -m compileall -q -x '/(tests?|site-packages|idlelib)/' "$(python -c 'import sysconfig; print(sysconfig.get_path("stdlib"))')"
 # Numeric, so that the kubelet can check runAsNonRoot.

@@ -15,7 +15,7 @@ POLICIES = {
     "default": {},
     "extended": {
         "managers": ["ci-*", "*-sync", "a*b*a", "kubectl-*", *AWKWARD],
-        "users": ["robot", "system:node:special", "line\nbreak", *AWKWARD],
+        "users": ["robot", "system:node:special", "line\nbreak", "next\x85line\u2028", *AWKWARD],
         "groups": ["deploy*", "system:serviceaccounts:ci"],
     },
     "nobody": {"builtin": False},

@@ -1,6 +1,5 @@
 """Renders the Helm chart without a cluster."""
 
-import json
 import subprocess
 from pathlib import Path
 
@@ -52,7 +51,7 @@ EVERYTHING_ON = {
 
 def helm(*args, values=None):
     command = [find_binaries(["helm"]) / "helm", *args, CHART, "--values", "-"]
-    text = json.dumps(values or {}, ensure_ascii=False)
+    text = yamltext.dump(values or {})
     return subprocess.run(command, input=text, capture_output=True, encoding="utf-8", timeout=120)
 
 

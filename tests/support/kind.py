@@ -1,10 +1,14 @@
 """A kind cluster of the suite's own, with the image built from this checkout."""
 
+import ctypes
 import json
 import os
+import shutil
 import ssl
 import subprocess
+import warnings
 from base64 import b64decode
+from pathlib import Path
 
 from tests.support.chart import CHART, ROOT
 from webhook.sandbox import wait
@@ -43,7 +47,8 @@ class Kind:
 
     def create(self):
         base, node = os.environ.get("BASE_IMAGE"), os.environ.get("KIND_NODE_IMAGE")
-        self.run("docker", "build", "--tag", self.image, *(["--build-arg", f"BASE_IMAGE={base}"] if base else []), ROOT)
+        arguments = ["--build-arg", f"BASE_IMAGE={self._with_libstdcxx(base)}"] if base else []
+        self.run("docker", "build", "--tag", self.image, *arguments, ROOT)
         nodes = [{"role": "control-plane"}, {"role": "worker"}]
         config = {"apiVersion": "kind.x-k8s.io/v1alpha4", "kind": "Cluster", "name": self.name, "nodes": nodes}
         self.run("kind", "create", "cluster", "--config", "-", *(["--image", node] if node else []), stdin=config)
@@ -56,7 +61,22 @@ class Kind:
 
     def delete(self):
         self.run("kind", "delete", "cluster", "--name", self.name, check=False)
-        self.run("docker", "image", "rm", self.image, check=False)
+        self.run("docker", "image", "rm", self.image, f"{self.image}-base", check=False)
+
+    def _with_libstdcxx(self, base):
+        """`base`, or if it is more minimal than python:slim, a copy with this machine's libstdc++ for the wheels."""
+        probe = "import ctypes; ctypes.CDLL('libstdc++.so.6')"
+        if "libstdc++" not in self.run("docker", "run", "--rm", base, "python", "-c", probe, check=False).stderr:
+            return base
+        warnings.warn(f"{base} has no libstdc++, so the image under test gets this machine's", stacklevel=1)
+        ctypes.CDLL("libstdc++.so.6")
+        library = next(word for word in Path("/proc/self/maps").read_text().split() if "libstdc++.so" in word)
+        context = self.folder / "base"
+        context.mkdir()
+        shutil.copy(library, context / "libstdc++.so.6")
+        (context / "Dockerfile").write_text(f"FROM {base}\nCOPY libstdc++.so.6 /usr/lib/\n")
+        self.run("docker", "build", "--tag", f"{self.image}-base", context)
+        return f"{self.image}-base"
 
     def _administrator(self):
         self.kubectl("create", "serviceaccount", "tests", namespace="default")

@@ -1,9 +1,15 @@
 {{/*
 The matchConditions. They may skip only writes that the server would leave alone, and they must never fail: under
 failurePolicy Ignore an error skips the webhook without a word. So every optional field is tested with has() first.
-
-Text from the policy enters CEL only through toJson, as a JSON string is also a CEL string.
 */}}
+
+{{/*
+The only way that text from the policy enters CEL. A JSON string or list is also a CEL one. U+0085 is the one character
+that toJson leaves as it is and YAML takes for the end of a line.
+*/}}
+{{- define "kube-retain.literal" -}}
+{{- toJson . | replace "\u0085" `\u0085` -}}
+{{- end -}}
 
 {{/* A CEL string: the regular expression for a list of globs, in which only * is special. */}}
 {{- define "kube-retain.globs" -}}
@@ -13,7 +19,7 @@ Text from the policy enters CEL only through toJson, as a JSON string is also a 
 {{- range splitList "*" . }}{{ $parts = append $parts (regexQuoteMeta .) }}{{ end -}}
 {{- $patterns = append $patterns (join ".*" $parts) -}}
 {{- end -}}
-{{- printf "(?s)^(?:%s)$" (join "|" $patterns) | toJson -}}
+{{- printf "(?s)^(?:%s)$" (join "|" $patterns) | include "kube-retain.literal" -}}
 {{- end -}}
 
 {{/*
@@ -102,7 +108,7 @@ let a whole API group in, and this picks from it.
 {{- end -}}
 {{- with $names -}}
 {{- $test := `(has(request.kind.group) ? request.kind.group : "") + "/" + request.kind.kind in %s` -}}
-{{- $tests = append $tests (printf $test (toJson .)) -}}
+{{- $tests = append $tests (printf $test (include "kube-retain.literal" .)) -}}
 {{- end -}}
 {{- if include "kube-retain.recordsForAccounts" . -}}
 {{- $byAccount := include "kube-retain.hasAccount" .Values.policy.deployers -}}
