@@ -66,18 +66,30 @@ def _object(random, kind):
     bodies = {
         "v1 ConfigMap": {"data": _strings(random)},
         "v1 Secret": {"type": "kubernetes.io/service-account-token", "data": _strings(random)},
-        "v1 Service": {"spec": {"type": "NodePort", "clusterIP": random.choice(["", "a"]), "ports": ports, "selector": _strings(random)}},
-        "v1 ServiceAccount": {key: [{"name": n} for n in some(random, ["a", "b", "plain-token-x"])] for key in ("secrets", "imagePullSecrets")},
+        "v1 Service": {
+            "spec": {
+                "type": "NodePort",
+                "clusterIP": random.choice(["", "a"]),
+                "ports": ports,
+                "selector": _strings(random),
+            }
+        },
+        "v1 ServiceAccount": {
+            key: [{"name": n} for n in some(random, ["a", "b", "plain-token-x"])]
+            for key in ("secrets", "imagePullSecrets")
+        },
         "v1 PersistentVolumeClaim": {"spec": _strings(random, ["volumeName", "storageClassName"])},
         "v1 PersistentVolume": {"spec": {"claimRef": _strings(random, ["name", "uid", "kind"])}},
         "v1 Pod": {"spec": pod | _strings(random, ["nodeName", "priority"])},
         "apps/v1 Deployment": {"spec": {"replicas": random.randrange(3), "template": template}},
-        "apps/v1 StatefulSet": {"spec": {"volumeClaimTemplates": [{"metadata": {"name": "d", "labels": _strings(random)}}]}},
+        "apps/v1 StatefulSet": {
+            "spec": {"volumeClaimTemplates": [{"metadata": {"name": "d", "labels": _strings(random)}}]}
+        },
         "batch/v1 Job": {"spec": {"selector": {"matchLabels": _strings(random, ["job-name"])}, "template": template}},
         "rbac.authorization.k8s.io/v1 ClusterRole": {"aggregationRule": {"a": 1}, "rules": some(random, _KEYS)},
         "apiregistration.k8s.io/v1 APIService": {"spec": {"service": {"name": "s"}} | _strings(random, ["caBundle"])},
         "other.test/v1 Widget": {"spec": {"any": {key: any_json(random) for key in "ab"}}},
-    }  # fmt: skip
+    }
     kind = kind or random.choice([*bodies, *["other.test/v1 Widget"] * 3])
     metadata = {
         "labels": _strings(random),
@@ -117,6 +129,10 @@ def _compact(value):
     return json.dumps(value, separators=(",", ":"), ensure_ascii=False)
 
 
+def _ownable(obj):
+    return {path: _compact(value) for path, value in leaves(obj) if path[0] not in ("f:apiVersion", "f:kind")}
+
+
 def _entries(owners):
     entries = {}
     for path, manager in owners.items():
@@ -130,7 +146,7 @@ def _entries(owners):
 def well_formed_review(random, manager="helm"):
     live = _object(random, None)
     sent = _object(random, f"{live['apiVersion']} {live['kind']}")
-    before, after = ({p: _compact(v) for p, v in leaves(obj) if len(p) > 1 or p[0] not in ("f:kind", "f:apiVersion", "f:metadata")} for obj in (live, sent))  # fmt: skip
+    before, after = _ownable(live), _ownable(sent)
     owners = {path: random.choice(_MANAGERS) for path in before if random.random() < 0.85}
     moved = {path: owner for path, owner in owners.items() if after.get(path) == before[path]}
     moved |= {path: manager for path in after if after[path] != before.get(path)}

@@ -193,7 +193,7 @@ def _unless_conflict(done):
 
 
 def play_all(sandbox, scenarios, observe=None):
-    """Plays those that share a policy at once, behind a fail-closed webhook. Returns a finished future for each name."""
+    """Plays those that share a policy at once, behind a fail-closed webhook. Returns finished futures by name."""
     groups = {}
     for scenario in scenarios:
         groups.setdefault(json.dumps(scenario["policy"], sort_keys=True), []).append(scenario)

@@ -1,0 +1,58 @@
+import json
+from functools import partial
+
+import pytest
+import yaml
+from click.testing import CliRunner
+
+from tests.support.reviews import labelled_overwrite
+from webhook.cli import main
+from webhook.core import review
+
+HEAD = "apiVersion: kube-retain.io/v1alpha1\nkind: Policy\n"
+REVIEW = labelled_overwrite({"team": "blué"})
+
+
+def run(*arguments, stdin=None):
+    return CliRunner().invoke(main, list(map(str, arguments)), input=stdin, catch_exceptions=False)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("dump", [json.dumps, partial(yaml.safe_dump, sort_keys=False)], ids=["json", "yaml"])
+def test_review_prints_the_servers_answer(dump, encoding):
+    done = run("review", "-", stdin=dump(REVIEW).encode(encoding))
+
+    assert (done.exit_code, json.loads(done.stdout)) == (0, review(REVIEW))
+
+
+def test_review_follows_the_policy(tmp_path):
+    (tmp_path / "policy.yaml").write_text(HEAD + "mode: audit")
+
+    assert "would keep" in run("review", "-", "--policy", tmp_path / "policy.yaml", stdin=json.dumps(REVIEW)).stdout
+
+
+@pytest.mark.parametrize(("text", "cause"), [("", "empty"), ('{"a":\n[', "line "), ("a: 1", "not an AdmissionReview")])
+def test_review_names_the_file_and_the_cause(tmp_path, text, cause):
+    (tmp_path / "review.json").write_text(text)
+    done = run("review", tmp_path / "review.json")
+
+    assert (done.exit_code, done.stdout) == (2, "")
+    assert done.stderr.startswith(f"error: {tmp_path / 'review.json'}: ")
+    assert cause in done.stderr
+
+
+def test_check_policy_warns_and_still_succeeds():
+    done = run("check-policy", "-", stdin=HEAD + "rules: [{kind: Secret, jsonPointers: [/data]}]")
+
+    assert (done.exit_code, done.stdout) == (0, "standard input: valid, in enforce mode\n")
+    assert done.stderr.startswith("warning: standard input: rules[0]: applies in the whole cluster")
+
+
+def test_check_policy_gives_a_line_to_each_error():
+    done = run("check-policy", "-", stdin=HEAD + "mode: off\npreset: [flagger]")
+
+    assert (done.exit_code, done.stdout) == (2, "")
+    assert done.stderr.splitlines() == [
+        "error: standard input: mode: must be 'enforce' or 'audit'",
+        "error: standard input: preset: unknown key: did you mean 'presets'?",
+    ]

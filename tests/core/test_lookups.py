@@ -1,0 +1,86 @@
+"""What the core asks of a cluster, and what it does without an answer. tests/faults has the same with real servers."""
+
+import pytest
+
+from tests.support.reviews import admission_review, entry, labelled_overwrite, patch_of, policy, result_of, stored
+from webhook.core import LookupFailedError, review
+
+
+class Answers:
+    def __init__(self, answer):
+        self.answer, self.asked = answer, []
+
+    def _give(self, *question):
+        self.asked.append(question)
+        if isinstance(self.answer, Exception):
+            raise self.answer
+        return self.answer
+
+    live_object = autoscalers = exists = _give
+
+
+DOWN = LookupFailedError("unreachable")
+
+
+def without_old_object(request):
+    live, request["request"]["oldObject"] = request["request"]["oldObject"], None
+    return live
+
+
+def test_the_live_object_is_fetched_only_when_the_review_has_none():
+    request = labelled_overwrite({"team": "blue"})
+    unasked = Answers(DOWN)
+    expected = review(request, lookups=unasked)
+    cluster = Answers(without_old_object(request))
+
+    assert review(request, lookups=cluster) == expected
+    assert (unasked.asked, cluster.asked) == ([], [("v1", "ConfigMap", "shop", "web")])
+
+
+@pytest.mark.parametrize("answer", [DOWN, None])
+def test_a_failed_fetch_falls_back_to_the_old_object(answer):
+    request, cluster = labelled_overwrite({"team": "blue"}), Answers(answer)
+
+    assert review(request, policy(liveObject="fetch"), cluster) == review(request)
+    assert cluster.asked
+
+
+@pytest.mark.parametrize("how", [{"kind": "Secret"}, {"manager": "operator"}])
+def test_neither_a_secret_nor_a_controllers_object_is_fetched(how):
+    request = labelled_overwrite({"team": "blue"}, **how)
+    cluster = Answers(without_old_object(request))
+
+    assert patch_of(review(request, policy(liveObject="fetch"), cluster)) == []
+    assert cluster.asked == []
+
+
+def scaling(live_count, count, owner):
+    def deployment(replicas):
+        metadata = {"name": "web", "resourceVersion": "7"}
+        return {"apiVersion": "apps/v1", "kind": "Deployment", "metadata": metadata, "spec": {"replicas": replicas}}
+
+    owned = entry(owner, {"f:spec": {"f:replicas": {}}}, subresource="scale")
+    return admission_review(deployment(count), stored(deployment(live_count), owned))
+
+
+def test_autoscalers_are_looked_up_only_when_the_count_differs():
+    cluster = Answers(DOWN)
+    review(scaling(5, 5, "kube-controller-manager"), lookups=cluster)
+
+    assert cluster.asked == []
+
+
+@pytest.mark.parametrize("lookups", [Answers(DOWN), None])
+@pytest.mark.parametrize(("owner", "count"), [("kube-controller-manager", 5), ("kubectl", 2)])
+def test_without_an_answer_the_count_stays_only_if_an_autoscaler_set_it(lookups, owner, count):
+    request = scaling(5, 2, owner)
+
+    assert result_of(request, review(request, lookups=lookups))["spec"]["replicas"] == count
+
+
+@pytest.mark.parametrize(("minimum", "count"), [(0, 0), (1, 2)])
+def test_zero_stays_under_an_autoscaler_that_scales_to_zero(minimum, count):
+    target = {"apiVersion": "apps/v1", "kind": "Deployment", "name": "web"}
+    request, cluster = scaling(0, 2, "kubectl"), Answers([{"spec": {"minReplicas": minimum, "scaleTargetRef": target}}])
+
+    assert result_of(request, review(request, lookups=cluster))["spec"]["replicas"] == count
