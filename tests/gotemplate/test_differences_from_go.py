@@ -1,8 +1,11 @@
 """Where docs/templates.md promises something other than what Go does."""
 
+from pathlib import Path
+
 import pytest
 
 from webhook.core.gotemplate import Template, TemplateError
+from webhook.core.gotemplate.functions import METHODS, REFUSED
 
 
 def test_keys_and_values_come_sorted_by_key():
@@ -21,3 +24,8 @@ def test_keys_and_values_come_sorted_by_key():
 def test_what_shows_the_insides_of_go_is_an_error(source, reason):
     with pytest.raises(TemplateError, match=reason):
         Template(source).render({})
+
+
+def test_the_manual_names_every_refused_function_and_every_method():
+    manual = (Path(__file__).parents[2] / "docs" / "templates.md").read_text(encoding="utf-8")
+    assert [name for name in (*REFUSED, *METHODS) if f"`{name}`" not in manual] == []

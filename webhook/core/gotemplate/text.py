@@ -62,7 +62,7 @@ def quote(budget: Budget, text: str, *, ascii_only: bool = False) -> str:
 
 
 def _escape(budget: Budget, text: str) -> str:
-    budget.spend(4 + len(text) // 20)
+    budget.spend(4 + len(text) // 14)
     text = text.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n").replace("\t", "\\t")
     return text if text.isprintable() else translate(budget, text, escape_character)
 

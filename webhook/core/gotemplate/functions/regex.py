@@ -18,7 +18,7 @@ _OPTIONS = re2.Options()
 _OPTIONS.log_errors = False  # or RE2 writes the pattern to stderr
 _OPTIONS.max_mem = 512 * 1024  # for each of the 128 patterns that it keeps compiled
 # At worst a search runs every instruction of the pattern on every byte. This many such pairs make a step.
-_PAIRS_PER_STEP = 96
+_PAIRS_PER_STEP = 80
 
 _REFERENCE = re.compile(r"\$(?:(\$)|(\w++)|\{(\w++)\})")
 _GROUP_NUMBER = re.compile(r"0|[1-9][0-9]{0,7}")
