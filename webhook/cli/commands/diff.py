@@ -1,0 +1,34 @@
+"""kube-retain diff"""
+
+import sys
+from typing import Any
+
+import click
+
+from webhook.cli.comparison.options import Options, comparison_options
+
+EXIT_DRIFT = 1
+
+
+@click.command()
+@comparison_options
+@click.option("--trust", metavar="MANAGER", multiple=True, help="What this manager owns is no drift. May be repeated.")
+def command(trust: tuple[str, ...], **flags: Any) -> None:
+    """Show how the live objects have drifted from the manifests.
+
+    Defaults, what others added and what the policy keeps are no drift. Writes nothing. Exits with 0 if there is no
+    drift, 1 if there is some, and 2 on an error.
+    """
+    from webhook.cli.comparison.running import compare
+    from webhook.cli.comparison.unified import print_diffs
+    from webhook.core import load_policy
+    from webhook.core.globs import Globs
+    from webhook.preview.drift import find_drift
+
+    options = Options(**flags)
+    policy, trusted = load_policy(options.policy_file), Globs(trust)
+    drifts, inputs = compare(options, lambda target, source: find_drift(target, policy, trusted, source))
+    print_diffs(drifts)
+    inputs.raise_problems()
+    if any(drift.is_found for drift in drifts):
+        sys.exit(EXIT_DRIFT)

@@ -1,0 +1,1 @@
+"""What `preview` and `diff` share, and how each shows its results."""

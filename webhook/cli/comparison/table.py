@@ -1,0 +1,100 @@
+"""The output of `preview` for people."""
+
+import json
+from collections import Counter
+
+from webhook.cli import terminal
+from webhook.cli.terminal import Part, styled
+from webhook.core.display import shorten, show_path
+from webhook.core.jsonvalue import MISSING, Json, text_at
+from webhook.preview.deploy import Deploy
+from webhook.preview.effects import Effect
+from webhook.preview.forecast import Forecast
+
+_HEADERS = ("", "FIELD", "LIVE", "DEPLOY", "OWNER", "RULE")
+_STYLES = {"lost": "bold red", "reset": "bold yellow", "kept": "green", "removed": "dim"}
+_WIDEST_VALUE = 24
+_NONE = "-"
+
+
+def print_table(forecasts: list[Forecast], deploy: Deploy) -> None:
+    """Objects with nothing at stake come first, a line each, so that the rest ends up next to the summary."""
+    eventful = [forecast for forecast in forecasts if _is_eventful(forecast)]
+    if quiet := [forecast for forecast in forecasts if not _is_eventful(forecast)]:
+        terminal.table((), [(_title(each), styled(_state(each), "dim" if each.exists else "cyan")) for each in quiet])
+        terminal.line()
+    for forecast in eventful:
+        _print_object(forecast)
+    _print_reasons(forecasts)
+    for why in dict.fromkeys(forecast.simulated for forecast in forecasts if forecast.simulated):
+        terminal.line(styled(f"Simulated, because {why}: a refusal by the API server would not show.", "dim"))
+    if any(forecast.is_audited for forecast in forecasts):
+        terminal.line(styled("Audit mode: the webhook would only report this. Enforce mode would keep it.", "yellow"))
+    terminal.line(styled(_summary(forecasts, deploy), "bold"))
+
+
+def _is_eventful(forecast: Forecast) -> bool:
+    return bool(forecast.effects or forecast.applied_patches or forecast.refused or forecast.notes)
+
+
+def _title(forecast: Forecast) -> str:
+    _, kind, namespace, name = forecast.identity
+    return f"{kind}/{name} in {namespace}" if namespace else f"{kind}/{name}"
+
+
+def _state(forecast: Forecast) -> str:
+    if not forecast.exists:
+        return "new"
+    return f"nothing at stake (skipped: {forecast.skipped})" if forecast.skipped else "nothing at stake"
+
+
+def _print_object(forecast: Forecast) -> None:
+    terminal.line(styled(_title(forecast), "bold"), styled("" if forecast.exists else "   new", "cyan"))
+    if forecast.effects:
+        terminal.table((), [[styled(header, "dim") for header in _HEADERS], *map(_row, forecast.effects)], indent=2)
+    remarks = [("patched", "cyan", ", ".join(forecast.applied_patches))]
+    remarks += [("skipped", "yellow", forecast.skipped and f"{forecast.skipped}, so the webhook keeps nothing")]
+    remarks += [("refused", "bold red", forecast.refused), *(("note", "dim", note) for note in forecast.notes)]
+    for label, style, text in remarks:
+        if text:
+            terminal.line("  ", styled(f"{label}: ", style), text)
+    terminal.line()
+
+
+def _row(effect: Effect) -> list[Part]:
+    verdict = styled(effect.verdict, _STYLES[effect.verdict])
+    owners = ", ".join(effect.owners) or _NONE
+    return [verdict, show_path(effect.path), _brief(effect.live), _brief(effect.deploy), owners, effect.rule or _NONE]
+
+
+def _brief(value: Json) -> str:
+    if value is MISSING:
+        return _NONE
+    if name := text_at(value, "name"):
+        return shorten(f"{{name: {name}}}", _WIDEST_VALUE)
+    is_plain = isinstance(value, str) and value.strip() == value and value not in ("", _NONE)
+    return shorten(value if is_plain else json.dumps(value, ensure_ascii=False), _WIDEST_VALUE)
+
+
+def _print_reasons(forecasts: list[Forecast]) -> None:
+    reasons = sorted({(effect.rule, effect.reason) for each in forecasts for effect in each.effects if effect.rule})
+    if reasons:
+        terminal.line(styled("Why fields are kept", "bold"))
+        terminal.table((), reasons, indent=2)
+        terminal.line()
+
+
+def _summary(forecasts: list[Forecast], deploy: Deploy) -> str:
+    counts = Counter[str](effect.verdict for forecast in forecasts for effect in forecast.effects)
+    parts = [f"{_count(counts['kept'], 'field')} kept", f"{counts['lost']} lost", f"{counts['reset']} reset"]
+    parts += [f"{counts['removed']} removed"] if counts["removed"] else []
+    text = f"{deploy.method.capitalize()} of {_count(len(forecasts), 'object')} by {deploy.manager}: {', '.join(parts)}"
+    if new := sum(not forecast.exists for forecast in forecasts):
+        text += f"; {_count(new, 'new object')}"
+    if refused := sum(bool(forecast.refused) for forecast in forecasts):
+        text += f"; {_count(refused, 'object')} refused"
+    return f"{text}."
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"

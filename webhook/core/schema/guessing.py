@@ -1,0 +1,60 @@
+"""A schema for when there is no cluster to ask: what managedFields reveal, and Kubernetes' best-known list keys."""
+
+from webhook.core.fields.ownership import Ownership
+from webhook.core.jsonvalue import Json, Object, text_at
+from webhook.core.schema.groups import is_builtin
+from webhook.core.schema.shape import Shape
+
+_BUILTIN_KEYS = {
+    **dict.fromkeys(("containers", "initContainers", "ephemeralContainers", "env", "volumes"), ("name",)),
+    **dict.fromkeys(("secrets", "webhooks", "schedulingGates", "resourceClaims"), ("name",)),
+    "volumeMounts": ("mountPath",),
+    "volumeDevices": ("devicePath",),
+    "hostAliases": ("ip",),
+    "topologySpreadConstraints": ("topologyKey", "whenUnsatisfiable"),
+}
+_PORT_KEYS = {"containers": "containerPort", "initContainers": "containerPort", "spec": "port"}
+# The creator of such a map keeps a leaf on it, whatever others or admission put inside later.
+_GRANULAR = ("metadata", "labels", "annotations", "spec", "data", "resources", "securityContext")
+
+
+def guessed_shape(live: Object, manifest: Object) -> Shape:
+    schema: Object = {}
+    knows_keys = is_builtin(text_at(manifest, "apiVersion"))
+    for obj in (live, manifest):
+        _learn(schema, obj, Ownership.of(obj), ("", ""), knows_keys)
+    return Shape(schema, schema, is_object=True)
+
+
+def _learn(schema: Object, value: Json, place: Ownership, names: tuple[str, str], knows_keys: bool) -> None:
+    """`names` are the last two keys on the way to `value`."""
+    if isinstance(value, dict):
+        if value and place.claims and not place.is_granular and names[1] not in _GRANULAR:
+            schema["x-kubernetes-map-type"] = "atomic"
+        for name, child in value.items():
+            if isinstance(child, dict | list) and name != "managedFields":
+                below = schema.setdefault("properties", {}).setdefault(name, {})
+                _learn(below, child, place.at((name,)), (names[1], name), knows_keys)
+    elif isinstance(value, list):
+        item_schema = schema.setdefault("items", {})
+        if "x-kubernetes-list-type" not in schema:
+            schema |= _list_type(place, _builtin_keys(*names) if knows_keys else ())
+        if "protocol" in schema.get("x-kubernetes-list-map-keys", ()):
+            item_schema.setdefault("properties", {})["protocol"] = {"default": "TCP"}
+        for index, item in enumerate(value):
+            _learn(item_schema, item, place.at((index,)), names, knows_keys)
+
+
+def _list_type(place: Ownership, builtin_keys: tuple[str, ...]) -> Object:
+    if keys := place.key_names or builtin_keys:
+        return {"x-kubernetes-list-type": "map", "x-kubernetes-list-map-keys": list(keys)}
+    is_set = any(key.startswith("v:") for _, fields in place.claims for key in fields)
+    return {"x-kubernetes-list-type": "set"} if is_set else {}
+
+
+def _builtin_keys(holder: str, name: str) -> tuple[str, ...]:
+    if name == "ports" and holder in _PORT_KEYS:
+        return _PORT_KEYS[holder], "protocol"
+    if (holder, name) == ("spec", "imagePullSecrets"):
+        return ("name",)
+    return _BUILTIN_KEYS.get(name, ())

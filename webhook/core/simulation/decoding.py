@@ -1,0 +1,81 @@
+"""A manifest as it is once the API server has read it into a Go type and written it out again."""
+
+from base64 import b64encode
+
+from webhook.core.jsonvalue import Json, Object, dig, list_at, map_at, text_at
+from webhook.core.schema.groups import is_builtin
+
+_STRING_MAPS = frozenset(
+    {"annotations", "labels", "matchLabels", "nodeSelector", "selector", "limits", "requests", "hard"}
+    | {"data", "binaryData", "stringData", "parameters", "volumeAttributes", "options"}
+)
+# Go leaves out `false` and 0 here. Other such fields are pointers, for which zero is a value.
+_OMITTED_IF_ZERO = frozenset(
+    {"readOnly", "hostNetwork", "hostPID", "hostIPC", "stdin", "stdinOnce", "tty", "paused", "unschedulable"}
+    | {"publishNotReadyAddresses", "globalDefault", "insecureSkipTLSVerify", "preserveUnknownFields", "deprecated"}
+    | {"nullable", "uniqueItems", "initialDelaySeconds", "timeoutSeconds", "periodSeconds", "minReadySeconds"}
+    | {"nodePort", "hostPort", "healthCheckNodePort", "targetPort", "priority"}
+)
+_KEPT_IF_BLANK = frozenset({"storageClassName", "volumeAttributesClassName", "apiGroup"})
+# Within a CustomResourceDefinition's schema these hold any JSON.
+_FREE_FORM = frozenset({"default", "example", "enum"})
+
+
+def decoded(obj: Object) -> Object:
+    """A copy without nulls and without the zero values that Go omits, and with `stringData` in `data`."""
+    if not is_builtin(text_at(obj, "apiVersion")):
+        return {**without_nulls(obj), "metadata": _typed(map_at(obj, "metadata"))}
+    result: Object = _typed(obj)
+    if obj.get("kind") == "Secret":
+        _decode_secret(result)
+    elif obj.get("kind") == "Service" and dig(result, ("spec", "selector")) == {}:
+        del result["spec"]["selector"]
+    for subject in list_at(result, "subjects"):
+        if dig(subject, ("apiGroup",)) == "":
+            del subject["apiGroup"]
+    return result
+
+
+def without_nulls(value: Json) -> Json:
+    if isinstance(value, dict):
+        return {name: without_nulls(child) for name, child in value.items() if child is not None}
+    return [without_nulls(item) for item in value] if isinstance(value, list) else value
+
+
+def _typed(value: Json) -> Json:
+    if isinstance(value, list):
+        return [_typed(item) for item in value]
+    if not isinstance(value, dict):
+        return value
+    result = {}
+    for name, child in value.items():
+        if name in _FREE_FORM or name == "managedFields":
+            result[name] = child
+        elif name in _STRING_MAPS and _holds_scalars(child):
+            # An empty label selector matches everything, which an absent one does not.
+            if child or name == "selector":
+                result[name] = {key: "" if text is None else text for key, text in child.items()}
+        elif not _is_omitted(name, child):
+            result[name] = _typed(child)
+    return result
+
+
+def _holds_scalars(value: Json) -> bool:
+    return isinstance(value, dict) and not any(isinstance(child, dict | list) for child in value.values())
+
+
+def _is_omitted(name: str, value: Json) -> bool:
+    if value == "":
+        return name not in _KEPT_IF_BLANK
+    return value is None or value == [] or (value == 0 and name in _OMITTED_IF_ZERO)
+
+
+def _decode_secret(secret: Object) -> None:
+    data = map_at(secret, "data")
+    for key, text in data.items():
+        if isinstance(text, str):
+            data[key] = text.replace("\r", "").replace("\n", "")  # Go's base64 skips line breaks
+    if plain := map_at(secret, "stringData"):
+        encoded = {key: b64encode(str(text).encode(errors="replace")).decode() for key, text in plain.items()}
+        secret["data"] = data | encoded
+        del secret["stringData"]

@@ -1,0 +1,86 @@
+"""Adds server defaults to an object, or takes them out."""
+
+from collections.abc import Iterator
+from functools import cache
+
+from webhook.core.jsonvalue import MISSING, Json, Object, Path, clone, list_at, same, text_at
+from webhook.core.schema import UNKNOWN, Shape
+from webhook.core.schema.groups import is_builtin
+from webhook.core.simulation.default_table import DEFAULTS
+
+_EACH = "[]"
+# Where a default belongs: the path of the map, the map, the key, and the default or the function that gives it.
+_Site = tuple[Path, Object, str, Json]
+
+
+def with_defaults(obj: Object, shape: Shape) -> Object:
+    result: Object = clone(obj)
+    for _, holder, key, default in _sites(result, shape):
+        if key not in holder and (value := _value(default, holder, result)) is not MISSING:
+            holder[key] = clone(value)
+    return result
+
+
+def without_defaults(obj: Object, shape: Shape) -> Object:
+    """Takes out only what `with_defaults` would put back."""
+    result: Object = clone(obj)
+    for _, holder, key, default in reversed(list(_sites(result, shape))):
+        if key in holder:
+            value = holder.pop(key)
+            if not same(value, _value(default, holder, result)):
+                holder[key] = value
+    return result
+
+
+def defaulted_paths(obj: Object, shape: Shape) -> set[Path]:
+    """The fields whose value is the default."""
+    return {
+        (*path, key)
+        for path, holder, key, default in _sites(obj, shape)
+        if key in holder and same(holder[key], _value(default, holder, obj))
+    }
+
+
+def _value(default: Json, holder: Object, obj: Object) -> Json:
+    return default(holder, obj) if callable(default) else default
+
+
+def _sites(obj: Object, shape: Shape) -> Iterator[_Site]:
+    """Outer ones first, and lazily, so that a default map gets its own defaults."""
+    if not is_builtin(text_at(obj, "apiVersion")):
+        yield from _schema_sites(obj, (), shape)
+        return
+    for place, defaults in DEFAULTS.get(text_at(obj, "kind"), {}).items():
+        for path, holder in _maps_at(obj, (), _steps(place)):
+            for key, default in defaults.items():
+                yield path, holder, key, default
+
+
+@cache
+def _steps(place: str) -> tuple[str, ...]:
+    return tuple(step for step in place.replace(_EACH, f".{_EACH}").split(".") if step)
+
+
+def _maps_at(value: Json, path: Path, steps: tuple[str, ...]) -> Iterator[tuple[Path, Object]]:
+    if steps and steps[0] == _EACH:
+        for index, item in enumerate(list_at(value)):
+            yield from _maps_at(item, (*path, index), steps[1:])
+    elif isinstance(value, dict):
+        if not steps:
+            yield path, value
+        elif steps[0] in value:
+            yield from _maps_at(value[steps[0]], (*path, steps[0]), steps[1:])
+
+
+def _schema_sites(value: Json, path: Path, shape: Shape) -> Iterator[_Site]:
+    if shape is UNKNOWN or path == ("metadata",):
+        return
+    if isinstance(value, list):
+        for index, item in enumerate(value):
+            yield from _schema_sites(item, (*path, index), shape.item)
+    elif isinstance(value, dict):
+        for name in shape.properties:
+            if (default := shape.field(name).default) is not MISSING:
+                yield path, value, name, default
+        for name, child in value.items():
+            yield from _schema_sites(child, (*path, name), shape.field(name))

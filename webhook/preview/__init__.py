@@ -1,0 +1,1 @@
+"""Compares manifests with live objects, for `preview` and `diff`. Nothing here writes to a cluster."""

@@ -1,0 +1,42 @@
+"""Examines many manifests at once, so that one that fails does not stop the others."""
+
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from typing import TypeVar
+
+from webhook.core.errors import InvalidInputError, KubeRetainError
+from webhook.core.fields.sets import MalformedFieldsError
+from webhook.core.jsonvalue import Object
+from webhook.preview.source import LiveObjectChangedError, Source, Target
+
+Result = TypeVar("Result")
+
+# Enough to hide the round trips to a distant cluster, and few enough to be a polite client.
+_THREADS = 8
+_ATTEMPTS = 8
+
+
+@contextmanager
+def examining(
+    manifests: Sequence[Object], source: Source, examine: Callable[[Target], Result]
+) -> Iterator[list[Future[Result]]]:
+    """A future for each manifest, which may raise KubeRetainError. Leaving the block cancels those not yet begun."""
+    pool = ThreadPoolExecutor(_THREADS)
+    try:
+        yield [pool.submit(examine_one, manifest, source, examine) for manifest in manifests]
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+
+
+def examine_one(manifest: Object, source: Source, examine: Callable[[Target], Result]) -> Result:
+    for _ in range(_ATTEMPTS):
+        try:
+            return examine(source.target(manifest))
+        except LiveObjectChangedError:
+            continue
+        except MalformedFieldsError as error:
+            raise InvalidInputError(f"the live object's managedFields cannot be read: {error}") from None
+        except RecursionError:
+            raise InvalidInputError("it is nested too deep to compare") from None
+    raise KubeRetainError(f"it was written to during each of {_ATTEMPTS} dry runs: save it to a file and use --live")

@@ -1,0 +1,161 @@
+"""Runs the webhook's own pipeline on the review that a deploy would cause."""
+
+from dataclasses import dataclass, field
+
+from webhook.core import names
+from webhook.core.draft import Draft
+from webhook.core.fields.entries import Entry, entries_of
+from webhook.core.jsonvalue import MISSING, Object, dig, parse_pointer, text_at
+from webhook.core.outcome import Outcome
+from webhook.core.pipeline import evaluate
+from webhook.core.policy import Policy
+from webhook.core.retention import metadata
+from webhook.core.simulation.writes import sent_by_apply, sent_by_replace, stored
+from webhook.preview.bypass import has_bypass
+from webhook.preview.deploy import Deploy, as_request
+from webhook.preview.effects import Effect, Losses, kept_effects
+from webhook.preview.masking import is_secret, masked_pair
+from webhook.preview.refusals import STALE_VERSION
+from webhook.preview.source import Identity, NoDryRunError, RefusedError, Source, Target
+
+UNTRACKED = "the live object has no managedFields, so owners are unknown (kubectl get needs --show-managed-fields)"
+_SET_AFTER_ADMISSION = [("metadata", key) for key in ("uid", "creationTimestamp", "generation", "deletionTimestamp")]
+_ORDER = ("lost", "reset", "kept", "removed")
+
+
+@dataclass(slots=True)
+class Forecast:
+    """Safe to show: a Secret's values are masked."""
+
+    identity: Identity
+    exists: bool
+    effects: list[Effect] = field(default_factory=list)
+    patch: list[Object] = field(default_factory=list)
+    """The webhook's, without its operations on managedFields."""
+    applied_patches: list[str] = field(default_factory=list)
+    is_audited: bool = False
+    skipped: str = ""
+    """Why the webhook would leave this write alone."""
+    refused: str = ""
+    """Why the API server would refuse it, even with the webhook."""
+    simulated: str = ""
+    """Why the API server was not asked."""
+    notes: list[str] = field(default_factory=list)
+
+
+def forecast(target: Target, deploy: Deploy, policy: Policy, source: Source) -> Forecast:
+    result = _Forecaster(target, deploy, policy, source).run()
+    if is_secret(target.manifest):
+        result.effects = [_masked_effect(effect) for effect in result.effects]
+        result.patch = [_masked_operation(operation) for operation in result.patch]
+    return result
+
+
+class _Forecaster:
+    def __init__(self, target: Target, deploy: Deploy, policy: Policy, source: Source) -> None:
+        self._target, self._deploy, self._policy, self._source = target, deploy, policy, source
+        self._result = Forecast(target.identity, exists=bool(target.live))
+        self._request = as_request(target.manifest, target.live)
+        self._refusal_without_webhook = ""
+
+    def run(self) -> Forecast:
+        target, result = self._target, self._result
+        answer = self._dry_run_of_manifest()
+        sent = self._before_admission(answer) if answer else self._simulated()
+        outcome = self._evaluate(sent)
+        admitted = outcome.object or sent
+        result.applied_patches = outcome.applied_patches
+        result.patch = [each for each in outcome.patch if not each["path"].startswith("/metadata/managedFields")]
+        result.is_audited = outcome.result == "audited"
+        result.notes += outcome.notes
+        result.notes += [
+            f"cannot list autoscalers: {why}" for what, why in outcome.failed_lookups if what == "autoscalers"
+        ]
+        if not target.live:
+            return result
+
+        # Keeping metadata never makes a valid write invalid, which saves most manifests a second dry run.
+        is_sure = answer and not outcome.applied_patches and all(kept.rule == metadata.RULE for kept in outcome.kept)
+        final = (None if is_sure else self._dry_run_of(admitted)) or stored(admitted, target.live, target.shape)
+        effects = Losses(target, self._deploy.manager, self._is_deployer).in_storing(final)
+        effects += kept_effects(outcome.kept, sent, admitted, target.shape)
+        result.effects = sorted(effects, key=lambda effect: _ORDER.index(effect.verdict))
+        self._add_notes()
+        return result
+
+    def _dry_run_of_manifest(self) -> Object | None:
+        """A Service's answer has what is allocated after admission, and the bypass would hide a real annotation."""
+        target = self._target
+        is_service = target.identity[:2] == ("v1", "Service")
+        if not target.live or is_service or has_bypass(target.manifest) or has_bypass(target.live):
+            return None
+        try:
+            return self._source.dry_run(target, self._request, self._deploy.method, self._deploy.manager)
+        except RefusedError as error:
+            self._refusal_without_webhook = str(error)
+        except NoDryRunError as error:
+            self._result.simulated = str(error)
+        return None
+
+    def _before_admission(self, answer: Object) -> Object:
+        """Takes out of a dry run's answer what the API server added after the webhooks."""
+        if self._deploy.method == "apply":
+            return answer
+        draft = Draft(answer)
+        for path in (*_SET_AFTER_ADMISSION, ("status",)):
+            draft.put(path, dig(self._request, path) or MISSING)
+        return draft.object
+
+    def _simulated(self) -> Object:
+        simulate = sent_by_apply if self._deploy.method == "apply" and self._target.live else sent_by_replace
+        return simulate(self._request, self._target.live, self._deploy.manager, self._target.shape)
+
+    def _evaluate(self, sent: Object) -> Outcome:
+        review = self._deploy.review(self._target, sent)
+        namespace = review["request"]["namespace"]
+        if namespace and self._source.namespace_labels(namespace).get(names.IGNORE) == "true":
+            outcome = Outcome("", "skipped", why_skipped=f"its namespace is labelled {names.IGNORE}")
+        else:
+            outcome = evaluate(review, self._policy, self._source.lookups())
+        is_no_deployer = outcome.why_skipped == "not a deployer's write"
+        self._result.skipped = f"{self._deploy.manager} is not a deployer" if is_no_deployer else outcome.why_skipped
+        return outcome
+
+    def _dry_run_of(self, admitted: Object) -> Object | None:
+        target, result = self._target, self._result
+        if not result.simulated:
+            try:
+                return self._source.dry_run(target, as_request(admitted, target.live), "replace", self._deploy.manager)
+            except RefusedError as error:
+                result.refused = str(error)
+            except NoDryRunError as error:
+                result.simulated = str(error)
+        versions = {text_at(obj, "metadata", "resourceVersion") for obj in (self._request, target.live)}
+        if len(versions - {""}) > 1:
+            result.refused = STALE_VERSION
+        return None
+
+    def _is_deployer(self, entry: Entry) -> bool:
+        return entry.manager == self._deploy.manager or self._policy.deployers.has_entry(entry)
+
+    def _add_notes(self) -> None:
+        result = self._result
+        if self._refusal_without_webhook and not (result.refused or result.simulated):
+            result.notes.append("without kube-retain the API server refuses this deploy")
+        if not any(effect.verdict in ("lost", "reset") for effect in result.effects):
+            return
+        if not entries_of(self._target.live):
+            result.notes.append(UNTRACKED)
+        if self._deploy.method == "replace" and text_at(self._request, "metadata", "uid"):
+            result.notes.append("the manifest has a metadata.uid, so it counts as an edit and no metadata is kept")
+
+
+def _masked_effect(effect: Effect) -> Effect:
+    live, deploy = masked_pair(effect.live, effect.deploy, effect.path)
+    return effect._replace(live=live, deploy=deploy)
+
+
+def _masked_operation(operation: Object) -> Object:
+    if "value" not in operation:
+        return operation
+    return operation | {"value": masked_pair(operation["value"], MISSING, parse_pointer(operation["path"]))[0]}
