@@ -11,8 +11,14 @@ Json: TypeAlias = Any
 Object: TypeAlias = dict[str, Any]
 Path: TypeAlias = tuple[str | int, ...]
 
+
+class _Missing:
+    def __bool__(self) -> bool:
+        return False
+
+
 # Stands for "no such key", which null does not.
-MISSING: Any = msgspec.UNSET
+MISSING: Any = _Missing()
 
 _decode = msgspec.json.Decoder().decode
 _encode = msgspec.json.Encoder().encode

@@ -60,6 +60,16 @@ scenarios:
     by: [mine]
     warns: ['data["tls.key"]']
     silent: [very-secret, dmVyeS1zZWNyZXQ]
+  - name: absent-fills-a-map-that-the-writer-left-empty
+    object: *deployment
+    rules: [{group: apps, kind: Deployment, jqPathExpressions: [".spec.template.spec.containers[].resources"], when: absent}]
+    steps:
+      - *created
+      - {patch: tuner, with: [{op: add, path: /spec/template/spec/containers/0/resources, value: {requests: {cpu: 250m}}}]}
+      - {until: {/metadata/annotations: "*"}}
+      - *replaced
+    unwritten: true
+    by: [mine, metadata]
   - name: absent-yields-to-an-explicit-false
     object: *widget
     rules: [{<<: *on-widget, jsonPointers: [/spec/suspend], when: absent}]

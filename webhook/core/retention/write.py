@@ -7,6 +7,7 @@ from webhook.core.deployers import KUBECTL, Deployers
 from webhook.core.draft import Draft
 from webhook.core.fields.entries import Entry
 from webhook.core.fields.ownership import Ownership
+from webhook.core.fields.sets import is_leaf
 from webhook.core.jsonvalue import MISSING, Json, Object, Path, dig, same
 from webhook.core.lookups import Lookups
 from webhook.core.outcome import Kept, Outcome
@@ -110,10 +111,12 @@ class Field:
 
     @property
     def writer_owned(self) -> bool:
-        """Within an atomic value that it shares, nothing shows that this part was the writer's."""
-        ownership = self.ownership
-        is_writer = [self.write.is_writer(entry) for entry in ownership.owners]
-        return any(is_writer) and (bool(ownership.claims) or all(is_writer))
+        ownership, is_writer = self.ownership, self.write.is_writer
+        if not ownership.claims:
+            # Within an atomic value that the writer shares, nothing shows that this part was its own.
+            return bool(ownership.enclosing) and all(map(is_writer, ownership.owners))
+        # To have made a map, as every Go client does with `resources: {}`, is not to own what others put in it.
+        return any(is_writer(e) and not (is_leaf(fields) and ownership.is_granular) for e, fields in ownership.claims)
 
     def fill(self, reason: str) -> None:
         """Keeps the live value where the write's is absent or empty."""
