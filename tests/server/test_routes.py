@@ -57,6 +57,25 @@ def test_pipelined_reviews_are_answered_in_order(server):
     assert uids == ["first", "second"]
 
 
+def test_a_head_that_is_almost_the_last_one_is_read_as_it_is(server):
+    body = json.dumps(review()).encode()
+    usual = head(len(body))
+    exchanges = [
+        (usual + body, 200),
+        (head(len(body) + 1000) + body + b" " * 1000, 200),
+        (head(0), 400),
+        (head(len(body), "/mutatf") + body, 404),
+        (usual + body, 200),
+        (usual[:-2] + b"Connection: close\r\n\r\n" + body, 200),
+    ]
+    connection = server.connect()
+    for sent, status in exchanges:
+        connection.sendall(sent)
+        reply = read_reply(connection)
+        assert reply.status == status
+    assert reply.headers["Connection"] == "close"
+
+
 def test_a_client_that_asks_first_is_told_to_continue(server):
     body = json.dumps(review()).encode()
     connection = server.connect()

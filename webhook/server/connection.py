@@ -1,4 +1,4 @@
-"""HTTP/1.1 on one connection: gunicorn's parser in, a WSGI application, one write out."""
+"""HTTP/1.1 on one connection: a whole request in, a WSGI application, one write out."""
 
 import io
 import ssl
@@ -6,17 +6,14 @@ import sys
 from http import HTTPStatus
 from time import monotonic
 from typing import Any, BinaryIO, NamedTuple
-from urllib.parse import unquote
 from wsgiref.types import WSGIApplication, WSGIEnvironment
 
 from gunicorn.http import errors
-from gunicorn.http.body import LengthReader
-from gunicorn.http.message import Request
-from gunicorn.http.unreader import SocketUnreader
 
 from webhook.core import wire
 from webhook.server import limits, logs
 from webhook.server.bodies import Room, too_large
+from webhook.server.heads import Head, HeadReader
 from webhook.server.peer import RECORD_BYTES, OverAllowanceError, Peer
 from webhook.server.refusals import RefusedError
 from webhook.server.site import Site
@@ -50,7 +47,8 @@ class Connection:
         self.stopping = False
         self._service = service
         self._credentials = service.site.credentials.get()
-        self._unreader = SocketUnreader(peer)
+        self._heads = HeadReader(peer, service.parser_settings)
+        self._arrived = 0.0
         self._keep_alive = True
         self._status = ""
         self._headers: list[tuple[str, str]] = []
@@ -84,46 +82,43 @@ class Connection:
 
     def _exchange(self) -> None:
         peer, room = self.peer, self._service.room
-        arrived = peer.await_request(buffered=self._unreader.buf.tell() > 0)
-        request = Request(self._service.parser_settings, self._unreader, peer.address)
-        environ = self._environ_of(request, arrived)
-        reader = request.body.reader
-        size = reader.length if isinstance(reader, LengthReader) else None
+        self._arrived = peer.await_request(buffered=self._heads.has_read_ahead())
+        head, size, read = self._heads.read()
         if size is not None and size > wire.MAX_BODY_BYTES:
             raise too_large()
-        if request._expected_100_continue:
+        if head.expects_continue:
             peer.send(b"HTTP/1.1 100 Continue\r\n\r\n")
 
         if size is None or not room.fits_in_memory(size):
             with room.spool(peer) as file:
-                received = room.receive(peer, reader.read, file)
+                received = room.receive(peer, read, file)
                 if size is not None and received < size:
                     raise ConnectionAbortedError
-                self._exchange_on_disk(request, environ, file, received)
+                self._exchange_on_disk(head, file, received)
             return
 
         room.in_memory += size
         try:
             peer.allowance = size
-            body = reader.read(size)
+            body = read(size)
             if len(body) < size:
                 raise ConnectionAbortedError
             room.wait_to_review(peer, size)
-            peer.send(self._answer_small(request, environ, body))
+            peer.send(self._answer_small(head, body))
         finally:
             room.in_memory -= size
 
-    def _exchange_on_disk(self, request: Request, environ: WSGIEnvironment, file: BinaryIO, size: int) -> None:
+    def _exchange_on_disk(self, head: Head, file: BinaryIO, size: int) -> None:
         peer, room = self.peer, self._service.room
         file.seek(0)
         if size <= limits.LARGE_BYTES:
             room.wait_to_review(peer, size)
-            size = self._park(self._answer_small(request, environ, file.read()), file)
+            size = self._park(self._answer_small(head, file.read()), file)
         else:
             with room.large_turn(peer):
                 if peer.dropped:
                     raise ConnectionAbortedError
-                size = self._park(self._answer(request, environ, file, size), file)
+                size = self._park(self._answer(head, file, size), file)
         for offset in range(0, size, RECORD_BYTES):
             peer.send(file.read(min(RECORD_BYTES, size - offset)))
 
@@ -134,15 +129,18 @@ class Connection:
         file.seek(0)
         return len(answer)
 
-    def _answer_small(self, request: Request, environ: WSGIEnvironment, body: bytes) -> bytes:
+    def _answer_small(self, head: Head, body: bytes) -> bytes:
         room = self._service.room
         room.reviewing += len(body)
         try:
-            return self._answer(request, environ, io.BytesIO(body), len(body))
+            return self._answer(head, io.BytesIO(body), len(body))
         finally:
             room.reviewing -= len(body)
 
-    def _answer(self, request: Request, environ: WSGIEnvironment, body: BinaryIO, size: int) -> bytes:
+    def _answer(self, head: Head, body: BinaryIO, size: int) -> bytes:
+        environ = self._environ | head.environ
+        environ[ARRIVED] = self._arrived
+        environ[STOPPING] = self.stopping
         environ["wsgi.input"] = body
         environ["CONTENT_LENGTH"] = str(size)
         chunks = self._chunks = []
@@ -154,11 +152,11 @@ class Connection:
                 result.close()
         # After a change of certificate or client CA, the next request must pass a new handshake.
         outdated = self._credentials is not self._service.site.credentials.get()
-        self._keep_alive = not (self.stopping or outdated or request.should_close())
+        self._keep_alive = not (self.stopping or outdated or head.closes)
         self.peer.deadline = monotonic() + limits.TRANSFER_SECONDS
         content = b"".join(chunks)
         chunks.clear()
-        return self._frame(self._status, self._headers, content, sized=request.method != "HEAD")
+        return self._frame(self._status, self._headers, content, sized=head.environ["REQUEST_METHOD"] != "HEAD")
 
     def _start_response(self, status: str, headers: list[tuple[str, str]], exc_info: object = None) -> Any:
         self._status, self._headers = status, headers
@@ -184,21 +182,6 @@ class Connection:
         status, content = refusal.report(self._service.site.metrics, self.peer.address)
         self.peer.send(self._frame(status, JSON_HEADERS, content))
         self.peer.linger()
-
-    def _environ_of(self, request: Request, arrived: float) -> WSGIEnvironment:
-        environ = self._environ.copy()
-        for name, value in request.headers:
-            if name == "CONTENT-TYPE":
-                environ["CONTENT_TYPE"] = value
-            elif name not in ("CONTENT-LENGTH", "TRANSFER-ENCODING"):
-                key = f"HTTP_{name.replace('-', '_')}"
-                environ[key] = f"{environ[key]},{value}" if key in environ else value
-        environ["REQUEST_METHOD"] = request.method
-        environ["PATH_INFO"] = unquote(request.path, "latin-1")
-        environ["QUERY_STRING"] = request.query
-        environ[ARRIVED] = arrived
-        environ[STOPPING] = self.stopping
-        return environ
 
     def _base_environ(self) -> WSGIEnvironment:
         host, port, *_ = self.peer.socket.getsockname()

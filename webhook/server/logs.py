@@ -73,7 +73,7 @@ def _encode(value: Json) -> bytes:
         line = dumps(value)
     except UnicodeError:  # a file name that is not UTF-8
         line = json.dumps(value).encode()
-    if line.isascii() and b"\x7f" not in line:
+    if len(line) >= LINE_BYTES or (line.isascii() and b"\x7f" not in line):  # one that long is never written
         return line
     return _NOT_PLAIN.sub(lambda run: json.dumps(run[0])[1:-1], line.decode()).encode()
 

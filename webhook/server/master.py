@@ -37,7 +37,10 @@ def run(options: Options, create: Callable[[Site], WSGIApplication]) -> None:
     folder = _make_folder()
     try:
         listener = _bind(options.host, options.port)
-        metrics = Metrics(folder, options.workers)
+        try:
+            metrics = Metrics(folder, options.workers)
+        except OSError as error:
+            raise KubeRetainError(f"{folder}: cannot be written: {error.strerror}") from None
         site = Site(options, folder, metrics, credentials.watch(options, folder, metrics))
         site.chores.append(site.credentials.poll)
         app = create(site)

@@ -49,7 +49,7 @@ class Peer:
         the others wait.
         """
         if buffered or self.socket.pending():
-            gevent.sleep(0)
+            _give_way()
         else:
             self.idle = True
             self.silent_since = monotonic()
@@ -68,7 +68,7 @@ class Peer:
             raise OverAllowanceError
         self._reads += 1
         if self._reads > _READS_PER_TURN:
-            gevent.sleep(0)  # a fast sender never makes us wait, and so would keep the worker to itself
+            _give_way()  # a fast sender never makes us wait, and so would keep the worker to itself
         self.silent_since = monotonic()
         data: bytes = self.socket.read(RECORD_BYTES)
         self.silent_since = math.inf
@@ -89,14 +89,25 @@ class Peer:
         self.socket.shutdown(socket.SHUT_WR)  # this ends TLS, so the rest is not even decrypted
         self.silent_since = monotonic()
         while self.socket.recv(4 * RECORD_BYTES):
-            gevent.sleep(0)
+            _give_way()
 
     def stalled(self, now: float) -> bool:
         """Silent in the middle of a handshake or a transfer."""
         return not (self.idle and self.secure) and now - self.silent_since > limits.STALLED_SECONDS
+
+    def has_input(self) -> bool:
+        try:
+            return bool(self.socket._sock.recv(1, socket.MSG_PEEK))  # beneath TLS, and without waiting
+        except OSError:
+            return False
 
     def drop(self) -> None:
         """From another greenlet. The connection's own then meets the end of the stream, and cleans up."""
         self.dropped = True
         with contextlib.suppress(OSError):
             socket.socket.shutdown(self.socket, socket.SHUT_RDWR)
+
+
+def _give_way() -> None:
+    """A timer makes the loop look at the sockets. After sleep(0) it may run fifty callbacks first."""
+    gevent.sleep(1e-9)

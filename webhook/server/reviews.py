@@ -55,7 +55,8 @@ class Reviewer:
 
     def _record(self, request: Object, outcome: Outcome, seconds: float) -> None:
         self._metrics.reviewed(outcome, text_at(request, "kind", "kind"), seconds)
-        if outcome.failed_lookups:
+        # A dependency's look-up decides nothing, and for Secrets the chart forbids it by default.
+        if any(lookup != "dependency" for lookup, _ in outcome.failed_lookups):
             level = logs.WARNING
         elif outcome.notes or outcome.result in ("patched", "audited"):
             level = logs.INFO

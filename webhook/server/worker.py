@@ -136,7 +136,7 @@ class Worker(GeventWorker):  # type: ignore[misc]
             self._sweep(0.02)
             if monotonic() > began + limits.FAREWELL_SECONDS:
                 for connection in self._connections:
-                    if connection.peer.idle:
+                    if connection.peer.idle and not connection.peer.has_input():
                         connection.peer.drop()
 
 
