@@ -5,6 +5,8 @@ import re
 from webhook.core.jsonvalue import Path
 
 _PLAIN_KEY = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
+# No real key or name comes near this. A made-up one of megabytes must not be copied again and again.
+_LONGEST_TEXT = 4096
 
 
 def show_path(path: Path) -> str:
@@ -13,10 +15,10 @@ def show_path(path: Path) -> str:
     for step in path:
         if isinstance(step, int):
             parts.append(f"[{step}]")
-        elif _PLAIN_KEY.fullmatch(step):
+        elif len(step) <= _LONGEST_TEXT and _PLAIN_KEY.fullmatch(step):
             parts.append(f".{step}")
         else:
-            quoted = printable(step.replace("\\", "\\\\").replace('"', '\\"'))
+            quoted = printable(shorten(step).replace("\\", "\\\\").replace('"', '\\"'))
             parts.append(f'["{quoted}"]')
     return "".join(parts).removeprefix(".")
 
@@ -28,5 +30,10 @@ def printable(text: str) -> str:
     return "".join(char if char.isprintable() else char.encode("unicode_escape").decode() for char in text)
 
 
-def shorten(text: str, limit: int) -> str:
+def brief(text: str, limit: int) -> str:
+    """Printable, and at most `limit` characters."""
+    return shorten(printable(text[: limit + 1]), limit)
+
+
+def shorten(text: str, limit: int = _LONGEST_TEXT) -> str:
     return text if len(text) <= limit else f"{text[: limit - 3]}..."

@@ -1,6 +1,7 @@
 """One review: identify the writer, patch, retain, note dependencies, record keys, repair ownership, make the patch."""
 
 from webhook.core import dependencies, names
+from webhook.core.display import shorten
 from webhook.core.errors import LookupFailedError
 from webhook.core.exemptions import exemption, is_terminating
 from webhook.core.fields.repair import repaired_entries
@@ -34,7 +35,7 @@ def _unexamined(request: Request, why: str) -> Outcome:
 
 
 def _evaluate(request: Request, policy: Policy, lookups: Lookups | None) -> Outcome:
-    outcome = Outcome(request.uid, "skipped", subject=f"{request.kind}/{request.name}".rstrip("/"))
+    outcome = Outcome(request.uid, "skipped", subject=f"{shorten(request.kind)}/{shorten(request.name)}".rstrip("/"))
     outcome.object, outcome.why_skipped = request.object, exemption(request)
     if outcome.why_skipped:
         return outcome

@@ -2,7 +2,7 @@
 
 from base64 import b64encode
 
-from webhook.core.display import printable, shorten, show_path
+from webhook.core.display import brief, shorten, show_path
 from webhook.core.jsonvalue import Object, dumps
 from webhook.core.outcome import Outcome
 from webhook.core.policy import Policy
@@ -32,27 +32,25 @@ def respond(outcome: Outcome, policy: Policy) -> Object:
 
 
 def _paths_by_reason(outcome: Outcome) -> dict[str, list[str]]:
-    groups: dict[tuple[str, str, tuple[str, ...]], list[str]] = {}
+    groups: dict[str, list[str]] = {}
     for kept in outcome.kept:
-        groups.setdefault((kept.rule, kept.reason, kept.owners), []).append(show_path(kept.path))
-    return {
-        printable(f"{rule}: {reason}; owned by {', '.join(owners)}" if owners else f"{rule}: {reason}"): paths
-        for (rule, reason, owners), paths in groups.items()
-    }
+        owners = f"; owned by {', '.join(kept.owners)}" if kept.owners else ""
+        groups.setdefault(brief(f"{kept.rule}: {kept.reason}{owners}", _MAX_REASON), []).append(show_path(kept.path))
+    return groups
 
 
 def _warnings(outcome: Outcome, groups: dict[str, list[str]]) -> list[str]:
     audited = outcome.result == "audited"
     # kubectl prints the warnings of many objects together, and each text only once.
-    subject = shorten(printable(outcome.subject), _MAX_SUBJECT)
+    subject = brief(outcome.subject, _MAX_SUBJECT)
     start = f"kube-retain: {subject}: " if subject else "kube-retain: "
 
-    lines = [(shorten(start + printable(note), _MAX_WARNING), 1) for note in outcome.notes]
+    lines = [(start + brief(note, _MAX_WARNING - len(start)), 1) for note in outcome.notes]
     if outcome.applied_patches:
-        names = printable(", ".join(outcome.applied_patches))
-        lines.append((shorten(f"{start}{'would apply' if audited else 'applied'} patch {names}", _MAX_WARNING), 1))
+        names = ", ".join(outcome.applied_patches)
+        lines.append((brief(f"{start}{'would apply' if audited else 'applied'} patch {names}", _MAX_WARNING), 1))
     for reason, paths in groups.items():
-        lines += _wrap(f"{start}{'would keep' if audited else 'kept'} ", paths, f" ({shorten(reason, _MAX_REASON)})")
+        lines += _wrap(f"{start}{'would keep' if audited else 'kept'} ", paths, f" ({reason})")
 
     warnings, room = [], _MAX_WARNINGS - _MAX_WARNING
     for index, (line, _) in enumerate(lines):
@@ -86,5 +84,5 @@ def _audit_annotations(outcome: Outcome, groups: dict[str, list[str]]) -> dict[s
         text = "; ".join([f"{', '.join(paths)} ({reason})" for reason, paths in groups.items()])
         annotations[kept_key] = shorten(text, _MAX_AUDIT_ANNOTATION)
     if outcome.applied_patches:
-        annotations[patches_key] = shorten(printable(", ".join(outcome.applied_patches)), _MAX_AUDIT_ANNOTATION)
+        annotations[patches_key] = brief(", ".join(outcome.applied_patches), _MAX_AUDIT_ANNOTATION)
     return annotations

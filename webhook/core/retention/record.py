@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from webhook.core import names
 from webhook.core.jsonvalue import Object, map_at, text_at
-from webhook.core.retention.annotating import set_own_annotation
+from webhook.core.retention.annotating import MAX_ANNOTATION_BYTES, set_own_annotation
 from webhook.core.retention.write import Write
 
 _KARMADA_RECORDS = {
@@ -18,7 +18,7 @@ def recorded_keys(obj: Object, section: str) -> set[str]:
     """The keys that the last manifest had under `metadata.labels` or `metadata.annotations`."""
     annotations = map_at(obj, "metadata", "annotations")
     records = text_at(annotations, names.RECORDS[section]), text_at(annotations, _KARMADA_RECORDS[section])
-    return {key for record in records if record for key in record.split(",")}
+    return {key for record in records if record for key in record[:MAX_ANNOTATION_BYTES].split(",")}
 
 
 def as_record(keys: Iterable[str]) -> str:

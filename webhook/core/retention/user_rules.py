@@ -5,6 +5,7 @@ from webhook.core.errors import InvalidInputError
 from webhook.core.globs import Globs
 from webhook.core.jsonvalue import map_at, text_at
 from webhook.core.pathlang import parse_pointer_route
+from webhook.core.retention.annotating import MAX_ANNOTATION_BYTES
 from webhook.core.retention.paths import PathKeeper
 from webhook.core.retention.rules import Rule, Rules
 from webhook.core.retention.trusted import keep_trusted_fields
@@ -41,7 +42,8 @@ def _rule_from_annotations(write: Write) -> Rule | None:
 
 def _entries(write: Write, annotation: str) -> list[str]:
     path = ("metadata", "annotations", annotation)
-    entries = [entry for part in text_at(write.sent, *path).split(",") if (entry := part.strip())]
+    text = text_at(write.sent, *path)[:MAX_ANNOTATION_BYTES]
+    entries = [entry for part in text.split(",") if (entry := part.strip())]
     if entries and (objection := _objection(write, path, len(entries))):
         write.outcome.notes.append(f"ignored {annotation}: {objection}")
         return []

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator
 from functools import cached_property
 
 from webhook.core.deployers import KUBECTL, Deployers
+from webhook.core.display import shorten
 from webhook.core.draft import Draft
 from webhook.core.fields.entries import Entry
 from webhook.core.fields.ownership import Ownership
@@ -168,7 +169,9 @@ class Field:
             self._record((*self.path, index), (*self.live_path, live_index), reason)
 
     def _record(self, path: Path, live_path: Path, reason: str) -> None:
-        managers = tuple(dict.fromkeys([entry.manager for entry in self.write.live_ownership.at(live_path).owners]))
+        managers = tuple(
+            dict.fromkeys([shorten(entry.manager) for entry in self.write.live_ownership.at(live_path).owners])
+        )
         self.write.outcome.kept.append(Kept(path, self.rule, reason, managers))
 
     def _renumber_kept(self, moved: dict[int, int]) -> None:

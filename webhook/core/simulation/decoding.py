@@ -36,9 +36,11 @@ def decoded(obj: Object) -> Object:
     return result
 
 
-def without_nulls(value: Json) -> Json:
+def without_nulls(value: Json, name: str = "") -> Json:
+    """A null stays in a map of strings, where it stands for an empty one."""
     if isinstance(value, dict):
-        return {name: without_nulls(child) for name, child in value.items() if child is not None}
+        kept = {key: child for key, child in value.items() if child is not None or name in _STRING_MAPS}
+        return {key: without_nulls(child, key) for key, child in kept.items()}
     return [without_nulls(item) for item in value] if isinstance(value, list) else value
 
 
@@ -52,9 +54,10 @@ def _typed(value: Json) -> Json:
         if name in _FREE_FORM or name == "managedFields":
             result[name] = child
         elif name in _STRING_MAPS and _holds_scalars(child):
+            blank = "0" if name in ("limits", "requests", "hard") else ""
             # An empty label selector matches everything, which an absent one does not.
             if child or name == "selector":
-                result[name] = {key: "" if text is None else text for key, text in child.items()}
+                result[name] = {key: blank if text is None else text for key, text in child.items()}
         elif not _is_omitted(name, child):
             result[name] = _typed(child)
     return result
