@@ -12,7 +12,6 @@ from webhook.core.pipeline import evaluate
 from webhook.core.policy import Policy, load_policy
 from webhook.core.response import respond
 from webhook.core.retention import metadata
-from webhook.core.retention.guards import Guards
 from webhook.core.retention.record import as_record
 from webhook.core.retention.write import Write
 from webhook.core.writer import Writer
@@ -57,7 +56,7 @@ def _overwrite(desired: Object, live: Object, policy: Policy) -> Write:
         live=live,
         writer=Writer("", is_deployer=True),
         deployers=policy.deployers,
-        guards=Guards(policy.excluded_keys),
+        guards=policy.guards,
         lookups=None,
         outcome=Outcome("", "unchanged"),
     )

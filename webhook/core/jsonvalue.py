@@ -69,36 +69,49 @@ def same(left: Json, right: Json) -> bool:
 def dig(value: Json, path: Iterable[str | int], default: Json = None) -> Json:
     """The value at `path`, or `default` where a step is absent or meets the wrong type."""
     for step in path:
-        if isinstance(value, dict):
-            if step not in value:
-                return default
-        elif not (isinstance(value, list) and isinstance(step, int) and 0 <= step < len(value)):
+        value = value.get(step, MISSING) if type(value) is dict else _child(value, step)
+        if value is MISSING:
             return default
-        value = value[step]
     return value
+
+
+def _child(value: Json, step: str | int) -> Json:
+    if isinstance(value, dict):
+        return value.get(step, MISSING)
+    return value[step] if isinstance(value, list) and isinstance(step, int) and 0 <= step < len(value) else MISSING
+
+
+# These three repeat the loop of `dig`. A review calls them some forty times, and a call costs more than the loop.
 
 
 def map_at(value: Json, *path: str | int) -> Object:
     """The map at `path`; empty where there is anything else."""
-    found = dig(value, path)
-    return found if isinstance(found, dict) else {}
+    for step in path:
+        value = value.get(step) if type(value) is dict else _child(value, step)
+    return value if isinstance(value, dict) else {}
 
 
 def list_at(value: Json, *path: str | int) -> list[Json]:
     """The list at `path`; empty where there is anything else."""
-    found = dig(value, path)
-    return found if isinstance(found, list) else []
+    for step in path:
+        value = value.get(step) if type(value) is dict else _child(value, step)
+    return value if isinstance(value, list) else []
 
 
 def text_at(value: Json, *path: str | int) -> str:
     """The string at `path`; empty where there is anything else."""
-    found = dig(value, path)
-    return found if isinstance(found, str) else ""
+    for step in path:
+        value = value.get(step) if type(value) is dict else _child(value, step)
+    return value if isinstance(value, str) else ""
 
 
 def pointer(path: Iterable[str | int]) -> str:
     """`path` as an RFC 6901 pointer."""
-    return "".join([f"/{str(step).replace('~', '~0').replace('/', '~1')}" for step in path])
+    return "".join([pointer_step(str(step)) for step in path])
+
+
+def pointer_step(key: str) -> str:
+    return "/" + key.replace("~", "~0").replace("/", "~1")
 
 
 def parse_pointer(text: str) -> tuple[str, ...]:

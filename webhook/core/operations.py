@@ -3,9 +3,7 @@
 jsonpatch's own diff takes `true` for `1`, emits `move`, and walks the parts that both objects share.
 """
 
-from collections.abc import Hashable
-
-from webhook.core.jsonvalue import Json, Object, pointer, same
+from webhook.core.jsonvalue import MISSING, Json, Object, pointer_step, same
 
 # The API server sorts the keys of each map that an operation enters, and within a field set their order matters.
 _SENT_WHOLE = "fieldsV1"
@@ -27,18 +25,17 @@ def _compare(before: Json, after: Json, path: str, operations: list[Object]) -> 
 
 
 def _compare_maps(before: Object, after: Object, path: str, operations: list[Object]) -> None:
-    for key in before:
-        if key not in after:
-            operations.append({"op": "remove", "path": path + pointer((key,))})
+    if not before.keys() <= after.keys():
+        operations += [{"op": "remove", "path": path + pointer_step(key)} for key in before if key not in after]
     for key, value in after.items():
-        old = before.get(key)
-        if old is value and key in before:
+        old = before.get(key, MISSING)
+        if old is value:
             continue
-        if old is not None and key not in (_SENT_WHOLE, "-"):
-            _compare(old, value, path + pointer((key,)), operations)
-        elif key not in before or not same(old, value):
+        if old is not MISSING and old is not None and key not in (_SENT_WHOLE, "-"):
+            _compare(old, value, path + pointer_step(key), operations)
+        elif not same(old, value):
             # `add` also overwrites. Libraries disagree on `replace` for a null and for the key "-".
-            operations.append({"op": "add", "path": path + pointer((key,)), "value": value})
+            operations.append({"op": "add", "path": path + pointer_step(key), "value": value})
 
 
 def _compare_lists(before: list[Json], after: list[Json], path: str, operations: list[Object]) -> None:
@@ -59,5 +56,5 @@ def _compare_lists(before: list[Json], after: list[Json], path: str, operations:
     operations.extend({"op": "remove", "path": f"{path}/{len(after)}"} for _ in pending)
 
 
-def _token(item: Json) -> Hashable:
+def _token(item: Json) -> object:
     return id(item) if isinstance(item, dict | list) else (type(item), item)

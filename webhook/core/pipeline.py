@@ -12,7 +12,6 @@ from webhook.core.outcome import Outcome
 from webhook.core.policy import Policy
 from webhook.core.request import Request, request_of
 from webhook.core.retention.annotating import set_own_annotation
-from webhook.core.retention.guards import Guards
 from webhook.core.retention.record import write_record
 from webhook.core.retention.write import Write
 from webhook.core.wire import TOO_DEEP, Unexamined
@@ -45,10 +44,10 @@ def _evaluate(request: Request, policy: Policy, lookups: Lookups | None) -> Outc
         outcome.why_skipped = "being deleted" if writer.is_deployer else "not a deployer's write"
         return outcome
 
-    sent, guards = request.object, Guards(policy.excluded_keys)
+    sent, guards = request.object, policy.guards
     if policy.patches:
         patched = policy.patches.admit(request.raw, sent, live or None)
-        sent, guards = patched.object, Guards(policy.excluded_keys, patched.claimed)
+        sent, guards = patched.object, guards.claiming(patched.claimed)
         outcome.applied_patches += patched.applied
         outcome.notes += patched.warnings
     write = Write(
@@ -69,7 +68,8 @@ def _evaluate(request: Request, policy: Policy, lookups: Lookups | None) -> Outc
     if policy.record_managed_keys != "never" and (request.operation == "CREATE" or (live and write.is_overwrite)):
         write_record(write, always=policy.record_managed_keys == "always")
     if write.draft.object is not request.object:
-        if (entries := repaired_entries(live, request.object, write.draft.object)) is not None:
+        entries = repaired_entries(live, request.object, write.draft.object, write.live_entries, write.sent_entries)
+        if entries is not None:
             write.draft.put(("metadata", "managedFields"), entries)
         outcome.object = write.draft.object
         outcome.patch = operations_between(request.object, outcome.object)

@@ -31,9 +31,9 @@ def request_of(review: Json) -> Request:
     if not uid:
         raise InvalidInputError(f"not an {KIND} request: `request.uid` is missing")
 
-    obj = map_at(raw, "object")
-    if kind := text_at(raw, "kind", "kind"):
-        group, version = text_at(raw, "kind", "group"), text_at(raw, "kind", "version")
+    obj, declared = map_at(raw, "object"), map_at(raw, "kind")
+    if kind := text_at(declared, "kind"):
+        group, version = text_at(declared, "group"), text_at(declared, "version")
     else:
         kind, (group, _, version) = text_at(obj, "kind"), text_at(obj, "apiVersion").rpartition("/")
     return Request(

@@ -1,13 +1,15 @@
 """The entries of `metadata.managedFields`."""
 
+from operator import attrgetter
 from typing import NamedTuple
 
 from webhook.core.fields.sets import FieldSet
 from webhook.core.jsonvalue import Object, list_at
 
+SERVER_ORDER = attrgetter("operation", "time", "manager", "api_version", "subresource")
+
 
 class Entry(NamedTuple):
-    # The first five, in this order, are the API server's sort key.
     operation: str
     time: str
     manager: str
@@ -27,15 +29,9 @@ def entries_of(obj: Object) -> list[Entry]:
     for raw in list_at(obj, "metadata", "managedFields"):
         if not isinstance(raw, dict):
             continue
-        operation, time, manager = raw.get("operation"), raw.get("time") or "", raw.get("manager", "")
+        operation, time, manager = raw.get("operation", ""), raw.get("time") or "", raw.get("manager", "")
         version, subresource, fields = raw.get("apiVersion", ""), raw.get("subresource", ""), raw.get("fieldsV1", {})
-        if (
-            isinstance(operation, str)
-            and isinstance(time, str)
-            and isinstance(manager, str)
-            and isinstance(version, str)
-            and isinstance(subresource, str)
-            and isinstance(fields, dict)
-        ):
+        has_text = type(operation) is type(time) is type(manager) is type(version) is type(subresource) is str
+        if has_text and isinstance(fields, dict):
             entries.append(Entry(operation, time, manager, version, subresource, fields or None, raw))
     return entries

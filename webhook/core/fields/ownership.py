@@ -1,11 +1,15 @@
 """Answers "who owns this?" for any place in an object."""
 
-from webhook.core.fields.elements import KEY, Locator, MalformedFieldsError, parse
+from webhook.core.fields.elements import Locator, MalformedFieldsError, parse
 from webhook.core.fields.entries import Entry, entries_of
 from webhook.core.fields.sets import FieldSet, is_leaf
-from webhook.core.jsonvalue import MISSING, Json, Object, Path, dig
+from webhook.core.jsonvalue import Object, Path, dig
 
 Claim = tuple[Entry, FieldSet]
+
+
+# Up to this many managers, asking each about a key is cheaper than indexing all their keys.
+_FEW = 4
 
 
 class Ownership:
@@ -15,10 +19,10 @@ class Ownership:
     their sum and not their product. Malformed nodes own nothing.
     """
 
-    __slots__ = ("_below", "_path", "_places", "_value", "claims", "enclosing")
+    __slots__ = ("_below", "_object", "_path", "_places", "claims", "enclosing")
 
-    def __init__(self, path: Path, value: Json, claims: list[Claim], enclosing: list[Claim]) -> None:
-        self._path, self._value = path, value
+    def __init__(self, obj: Object, path: Path, claims: list[Claim], enclosing: list[Claim]) -> None:
+        self._object, self._path = obj, path
         self.claims = claims
         """The managers that have this field, or something within it."""
         self.enclosing = enclosing
@@ -27,8 +31,10 @@ class Ownership:
         self._places: dict[str | int, Ownership] = {}
 
     @classmethod
-    def of(cls, obj: Object) -> "Ownership":
-        return cls((), obj, [(entry, entry.fields) for entry in entries_of(obj) if entry.fields], [])
+    def of(cls, obj: Object, entries: list[Entry] | None = None) -> "Ownership":
+        """`entries` are those of `obj`, for a caller that has read them already."""
+        entries = entries_of(obj) if entries is None else entries
+        return cls(obj, (), [(entry, entry.fields) for entry in entries if entry.fields], [])
 
     def at(self, path: Path) -> "Ownership":
         place = self
@@ -42,13 +48,12 @@ class Ownership:
 
     @property
     def is_granular(self) -> bool:
-        """Whether anyone owns a part on its own. If not, the value may be atomic: FieldsV1 does not say."""
-        return self._is_known_granular or not all(is_leaf(fields) for _, fields in self.claims)
+        """Whether anyone owns a part on its own. If not, the value may be atomic: FieldsV1 does not say.
 
-    @property
-    def _is_known_granular(self) -> bool:
-        """Metadata has the same schema in every kind. An emptied map or list stays a leaf of whoever created it."""
-        return len(self._path) == 2 and self._path[0] == "metadata"
+        Metadata is granular in every kind, although an emptied map or list stays a leaf of whoever created it.
+        """
+        is_metadata = len(self._path) == 2 and self._path[0] == "metadata"
+        return is_metadata or bool(self._below) or not all(is_leaf(fields) for _, fields in self.claims)
 
     @property
     def key_names(self) -> tuple[str, ...]:
@@ -57,29 +62,35 @@ class Ownership:
         for _, fields in self.claims:
             for key in fields:
                 try:
-                    if key.startswith("k:") and (element := parse(key)).rank == KEY:
-                        names.update(element.names)
+                    if key.startswith("k:"):
+                        names.update(parse(key).names)
                 except MalformedFieldsError:
                     continue
         return tuple(sorted(names))
 
     def _enter(self, step: str | int) -> "Ownership":
-        if self._below is None:
-            self._below = self._index()
-        enclosing = [] if self._below or self._is_known_granular else self.claims or self.enclosing
-        value, claims = dig(self._value, (step,), MISSING), self._below.get(step, [])
-        place = self._places[step] = Ownership((*self._path, step), value, claims, enclosing)
+        if isinstance(step, str) and len(self.claims) <= _FEW:
+            key, claims = f"f:{step}", []
+            for entry, fields in self.claims:
+                if isinstance(child := fields.get(key), dict):
+                    claims.append((entry, child))
+        else:
+            if self._below is None:
+                self._below = self._index()
+            claims = self._below.get(step, [])
+        enclosing = [] if claims or self.is_granular else self.claims or self.enclosing
+        place = self._places[step] = Ownership(self._object, (*self._path, step), claims, enclosing)
         return place
 
     def _index(self) -> dict[str | int, list[Claim]]:
         below: dict[str | int, list[Claim]] = {}
-        locator = Locator()
+        locator, value = Locator(), dig(self._object, self._path)
         for entry, fields in self.claims:
             for key, child in fields.items():
                 if key == "." or not isinstance(child, dict):
                     continue
                 try:
-                    step = key[2:] if key.startswith("f:") else locator.position(self._value, key)
+                    step = key[2:] if key.startswith("f:") else locator.position(value, key)
                 except MalformedFieldsError:
                     continue
                 if step is not None:

@@ -7,10 +7,11 @@ sent. Where admission undid that difference, the move is undone too:
 """
 
 from collections.abc import Callable
+from operator import attrgetter
 
 from webhook.core.fields.changes import any_leaf_present, owns_a_change
 from webhook.core.fields.elements import Locator
-from webhook.core.fields.entries import Entry, entries_of
+from webhook.core.fields.entries import SERVER_ORDER, Entry
 from webhook.core.fields.sets import (
     FieldSet,
     MalformedFieldsError,
@@ -25,11 +26,17 @@ from webhook.core.jsonvalue import MISSING, Json, Object, list_at, same
 
 # Judges one member of a field set by its live, sent and final value.
 _Test = Callable[[FieldSet, Json, Json, Json], bool]
+_Pair = tuple[Entry | None, Entry | None]
+_UNTIMED = attrgetter("operation", "manager", "api_version", "subresource")
 
 
-def repaired_entries(live: Object, sent: Object, final: Object) -> list[Object] | None:
-    """The managedFields for `final`, or None where those of `sent` are right or cannot be understood."""
-    before, after = entries_of(live), entries_of(sent)
+def repaired_entries(
+    live: Object, sent: Object, final: Object, before: list[Entry], after: list[Entry]
+) -> list[Object] | None:
+    """The managedFields for `final`, or None where those of `sent` are right or cannot be understood.
+
+    `before` and `after` are the entries of `live` and of `sent`.
+    """
     sent_entries = list_at(sent, "metadata", "managedFields")
     if not before or len(after) != len(sent_entries):
         return None
@@ -37,7 +44,7 @@ def repaired_entries(live: Object, sent: Object, final: Object) -> list[Object] 
     try:
         if not after and repair.was_stripped(before):
             return None
-        entries = repair.entries(before, after)
+        entries = [entry.raw for entry in repair.entries(before, after)]
     except MalformedFieldsError:
         return None
     return entries if entries and entries != sent_entries else None
@@ -57,48 +64,57 @@ class _Repair:
         """
         return any(entry.fields and any_leaf_present(entry.fields, self._sent, self._locator) for entry in before)
 
-    def entries(self, before: list[Entry], after: list[Entry]) -> list[Object]:
+    def entries(self, before: list[Entry], after: list[Entry]) -> list[Entry]:
         unmatched = {entry.identity: entry for entry in before}
-        pairs: list[tuple[Entry | None, Entry | None]] = [(unmatched.pop(new.identity, None), new) for new in after]
+        pairs: list[_Pair] = [(unmatched.pop(new.identity, None), new) for new in after]
         pairs += [(old, None) for old in unmatched.values()]
         repaired = [entry for old, new in pairs if (entry := self._entry(old, new))]
-        # The API server skips a write only if the entries are in the order in which it would store them.
-        repaired.sort(key=lambda entry: entry[:5])
-        return [entry.raw for entry in repaired]
+        repaired.sort(key=SERVER_ORDER)
+        return before if self._is_only_reordered(before, repaired, pairs) else repaired
 
     def _entry(self, old: Entry | None, new: Entry | None) -> Entry | None:
-        if old and new and old.raw == new.raw:
-            return new
         had, has = old.fields if old else None, new.fields if new else None
+        if had == has:
+            return new
         gained = self._select(difference(has, had), _is_back_to_live, self._live, self._sent, self._final)
         lost = self._select(difference(had, has), _is_restored, self._live, self._sent, self._final)
         fields = union(difference(has, gained), lost)
-
-        if old and fields == had and (new is None or not self._has_changed_something(old, new)):
-            return old if new or fields else None
-        if fields is has:
-            return new
         entry = new or old
-        if entry is None or not fields:
+        if fields is has or entry is None:
+            return new
+        if not fields:
             return None
+        if old and fields == had:
+            if not (new and owns_a_change(had, self._live, self._final)):
+                return old
+            fields = had  # in the API server's own spelling
         return entry._replace(fields=fields, raw={**entry.raw, "fieldsV1": fields})
 
-    def _has_changed_something(self, old: Entry, new: Entry) -> bool:
-        """Whether the new time is deserved. If not, it would reorder the entries and so cause a write."""
-        if old.api_version != new.api_version:
-            return True
-        return old.time != new.time and owns_a_change(old.fields, self._live, self._final)
+    def _is_only_reordered(self, before: list[Entry], repaired: list[Entry], pairs: list[_Pair]) -> bool:
+        """Whether a change that was undone has re-timed its writer's entry, and so moved it.
+
+        The API server skips a write whose entries differ in their times, but not one that has them in another order.
+        """
+        if len(before) != len(repaired) or list(map(_UNTIMED, before)) == list(map(_UNTIMED, repaired)):
+            return False
+        owned = {_UNTIMED(entry): entry.fields for entry in before}
+        return all(owned.get(_UNTIMED(entry)) == entry.fields for entry in repaired) and not any(
+            owns_a_change(new.fields, self._live, self._final)
+            for old, new in pairs
+            if old and new and old.time != new.time
+        )
 
     def _select(self, fields: FieldSet | None, test: _Test, live: Json, sent: Json, final: Json) -> FieldSet | None:
         """The members of `fields` that admission changed and that pass `test`."""
         if fields is None or sent is final or final is MISSING:
             return None
-        find = self._locator.child
         below = {}
-        for key, child in children(fields):
-            selected = self._select(child, test, find(live, key), find(sent, key), find(final, key))
-            if selected is not None:
-                below[key] = selected
+        if fields:
+            find = self._locator.child
+            for key, child in children(fields):
+                selected = self._select(child, test, find(live, key), find(sent, key), find(final, key))
+                if selected is not None:
+                    below[key] = selected
         return node(is_member(fields) and test(fields, live, sent, final) and not same(sent, final), below)
 
 

@@ -15,6 +15,7 @@ from webhook.core.policy.model import Policy
 from webhook.core.policy.presets import preset_rules
 from webhook.core.policy.schema import API_VERSION, PolicyFile, RuleSection, Selector, validate
 from webhook.core.retention import Retention
+from webhook.core.retention.guards import Guards
 from webhook.core.retention.rules import Requirement, Rule, Rules
 from webhook.core.yamltext import load_documents
 
@@ -58,7 +59,7 @@ def _compile(document: Json) -> Policy:
         warnings=file.warnings,
         live_object=file.live_object,
         record_managed_keys=file.record_managed_keys,
-        excluded_keys=Globs(file.metadata.exclude),
+        guards=Guards(Globs(file.metadata.exclude)),
         deployers=Deployers(
             managers=Globs([*(BUILTIN_MANAGERS if builtin else ()), *file.deployers.managers]),
             users=Globs([*(BUILTIN_USERS if builtin else ()), *file.deployers.users]),

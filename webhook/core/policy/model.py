@@ -7,6 +7,7 @@ from webhook.core.deployers import Deployers
 from webhook.core.globs import Globs
 from webhook.core.patches import PatchSet
 from webhook.core.retention import Retention
+from webhook.core.retention.guards import Guards
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -18,7 +19,7 @@ class Policy:
     warnings: bool
     live_object: Literal["auto", "fetch"]
     record_managed_keys: Literal["auto", "always", "never"]
-    excluded_keys: Globs
+    guards: Guards
     deployers: Deployers
     retention: Retention
     annotate_dependencies: bool

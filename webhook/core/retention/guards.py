@@ -27,6 +27,9 @@ class Guards:
         self._claimed = frozenset(claimed)
         self._around_claimed = {steps[:depth] for steps in self._claimed for depth in range(len(steps))}
 
+    def claiming(self, claimed: Iterable[tuple[str, ...]]) -> "Guards":
+        return Guards(self._excluded, claimed)
+
     def forbid(self, path: Path) -> bool:
         if len(path) > 1 and path[0] == "metadata" and path[1] not in _KEEPABLE_METADATA:
             return True

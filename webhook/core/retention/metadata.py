@@ -7,9 +7,9 @@ from webhook.core.jsonvalue import Json, Object, dig, list_at, map_at, text_at
 from webhook.core.outcome import Kept
 from webhook.core.retention.annotating import NO_ROOM, room_in, size_of
 from webhook.core.retention.pairing import pair_items
-from webhook.core.retention.pod_template import pod_template
+from webhook.core.retention.pod_template import template_annotations
 from webhook.core.retention.record import recorded_keys
-from webhook.core.retention.write import Field, is_empty
+from webhook.core.retention.write import Field, Write, is_empty
 
 RULE = "metadata"
 _UNDECLARED = "no deployer declared it"
@@ -25,21 +25,24 @@ def keep_labels(obj: Field) -> None:
 
 
 def keep_the_rest(obj: Field) -> None:
-    _keep_annotations(obj)
+    live = map_at(obj.live, "metadata")
+    if "annotations" in live:
+        _keep_annotations(obj)
     _keep_template_annotations(obj)
-    _keep_finalizers(obj.at("metadata", "finalizers"))
-    _keep_owner_references(obj.at("metadata", "ownerReferences"))
-    _fill_resource_version(obj)
+    if "finalizers" in live:
+        _keep_finalizers(obj.at("metadata", "finalizers"))
+    if "ownerReferences" in live:
+        _keep_owner_references(obj.at("metadata", "ownerReferences"))
+    _fill_resource_version(obj.write)
 
 
 def _undeclared(section: Field, record: str | None = None) -> list[Field]:
-    if not section.live_keys:
+    live, present = section.live, map_at(section.value)
+    if not isinstance(live, dict) or live.keys() <= present.keys():
         return []
-    present = map_at(section.value)
-    omitted = [key for key in section.live_keys if key not in present]
-    recorded = recorded_keys(section.write.live, record) if omitted and record else ()
-    fields = [section.at(key) for key in omitted if key not in recorded]
-    return [field for field in fields if isinstance(field.live, str) and not field.is_declared]
+    recorded = recorded_keys(section.write.live, record) if record else ()
+    omitted = [section.at(key) for key in live if key not in present and key not in recorded]
+    return [field for field in omitted if isinstance(field.live, str) and not field.is_declared]
 
 
 def _keep_annotations(obj: Field) -> None:
@@ -65,11 +68,10 @@ def _managers_losing_data(obj: Field) -> set[str]:
 
 
 def _keep_template_annotations(obj: Field) -> None:
-    if template := pod_template(obj):
-        annotations = template.at("metadata", "annotations")
-        if candidates := _undeclared(annotations):
-            containers = _container_names(template.value)
-            _keep_while_they_fit(annotations, [field for field in candidates if not _is_orphaned(field, containers)])
+    annotations = template_annotations(obj)
+    if annotations and (candidates := _undeclared(annotations)):
+        containers = _container_names(dig(obj.value, annotations.path[:-2]))
+        _keep_while_they_fit(annotations, [field for field in candidates if not _is_orphaned(field, containers)])
 
 
 def _container_names(template: Object) -> set[str]:
@@ -119,9 +121,8 @@ def _keep_undeclared_items(items: Field, key_names: tuple[str, ...], unfit: list
     items.restore_items([index for index in omitted if not items.item(index, index).is_declared], pairs, _UNDECLARED)
 
 
-def _fill_resource_version(obj: Field) -> None:
+def _fill_resource_version(write: Write) -> None:
     """A custom resource cannot be replaced without one. Over a present one it would turn a 409 into a lost update."""
-    write, path = obj.write, ("metadata", "resourceVersion")
-    version = text_at(write.live, *path)
-    if version and is_empty(obj.at(*path).value) and write.draft.put(path, version):
+    path = ("metadata", "resourceVersion")
+    if not dig(write.sent, path) and (version := text_at(write.live, *path)) and write.draft.put(path, version):
         write.outcome.kept.append(Kept(path, RULE, "the manifest has none", ()))

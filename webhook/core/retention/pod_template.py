@@ -6,9 +6,10 @@ from webhook.core.retention.write import Field
 _PLACES = (("spec", "template"), ("spec", "jobTemplate", "spec", "template"), ("template",))
 
 
-def pod_template(obj: Field) -> Field | None:
-    """The template, if both the live object and the write have it."""
+def template_annotations(obj: Field) -> Field | None:
+    """The template's annotations, if the live object has some and the write still has the template."""
     for place in _PLACES:
-        if isinstance(dig(obj.live, place), dict) and isinstance(dig(obj.write.draft.object, place), dict):
-            return obj.at(*place)
+        if isinstance(template := dig(obj.live, place), dict):
+            is_there = dig(template, ("metadata", "annotations")) and isinstance(dig(obj.value, place), dict)
+            return obj.at(*place, "metadata", "annotations") if is_there else None
     return None

@@ -1,12 +1,11 @@
 """The one mechanism that keeps a live value and records why."""
 
 from collections.abc import Collection, Iterator
-from functools import cached_property
 
 from webhook.core.deployers import KUBECTL, Deployers
 from webhook.core.display import shorten
 from webhook.core.draft import Draft
-from webhook.core.fields.entries import Entry
+from webhook.core.fields.entries import Entry, entries_of
 from webhook.core.fields.ownership import Ownership
 from webhook.core.fields.sets import is_leaf
 from webhook.core.jsonvalue import MISSING, Json, Object, Path, dig, same
@@ -39,15 +38,10 @@ class Write:
         self.writer, self.guards, self.lookups, self.outcome = writer, guards, lookups, outcome
         self.is_overwrite = is_overwrite(sent)
         self.deployers = deployers
-
-    @cached_property
-    def live_ownership(self) -> Ownership:
-        return Ownership.of(self.live)
-
-    @cached_property
-    def sent_ownership(self) -> Ownership:
+        self.live_entries, self.sent_entries = entries_of(live), entries_of(sent)
+        self.live_ownership = Ownership.of(live, self.live_entries)
+        self.sent_ownership = Ownership.of(sent, self.sent_entries)
         """Ownership as the API server has moved it for this write."""
-        return Ownership.of(self.sent)
 
     def root(self, rule: str) -> "Field":
         """The whole object, for the rule of this name."""
@@ -57,7 +51,7 @@ class Write:
         return entry.manager == self.writer.manager
 
     def is_deployer(self, entry: Entry) -> bool:
-        return self.deployers.has_entry(entry) or (self.is_writer(entry) and entry.manager != KUBECTL)
+        return (entry.manager == self.writer.manager and entry.manager != KUBECTL) or self.deployers.has_entry(entry)
 
     def only_deployers(self, owners: Collection[Entry]) -> bool:
         return bool(owners) and all(map(self.is_deployer, owners))

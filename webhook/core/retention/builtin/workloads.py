@@ -3,7 +3,7 @@
 from webhook.core.jsonvalue import MISSING, text_at
 from webhook.core.retention.builtin.registry import rule
 from webhook.core.retention.pairing import pair_by
-from webhook.core.retention.pod_template import pod_template
+from webhook.core.retention.pod_template import template_annotations
 from webhook.core.retention.write import Field
 
 _GENERATED = "the API server generated it"
@@ -30,9 +30,8 @@ def job(obj: Field) -> None:
 @rule("restart-stamp", group="*", kind="*")
 def restart_stamp(obj: Field) -> None:
     """Dropping the stamp restarts every pod again. Ownership does not matter, because Flux takes it over."""
-    if template := pod_template(obj):
-        stamp = template.at("metadata", "annotations", "kubectl.kubernetes.io/restartedAt")
-        stamp.fill("dropping it would restart the pods")
+    if annotations := template_annotations(obj):
+        annotations.at("kubectl.kubernetes.io/restartedAt").fill("dropping it would restart the pods")
 
 
 @rule("claim-templates", group="apps", kind="StatefulSet")
