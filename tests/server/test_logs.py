@@ -1,6 +1,9 @@
 import base64
+import json
+import re
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -25,6 +28,15 @@ def test_a_review_that_changes_nothing_is_logged_at_debug(server, result, how):
     server.post(review(f"quiet-{result}", **how))
     (event,) = server.events("review", uid=f"quiet-{result}")
     assert (event["level"], event["result"], "why" in event) == ("debug", result, result == "skipped")
+
+
+def test_the_manual_shows_a_real_warning_and_log_line(server):
+    manual = (Path(__file__).parents[2] / "docs/operations.md").read_text()
+    (warning,) = server.post(review("manual")).body["response"]["warnings"]
+    (event,) = server.events("review", uid="manual")
+    shown = json.loads(re.search(r'{"time".*', manual)[0])
+    assert f"Warning: {warning}\n" in manual
+    assert shown | {key: event[key] for key in ("time", "uid", "ms")} == event
 
 
 def test_gunicorn_logs_json_too(server):

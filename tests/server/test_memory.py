@@ -58,6 +58,11 @@ class TestUnderAMemoryCap:
         assert reply.body["response"]["allowed"]
         assert reply.body["response"]["warnings"]
 
+    def test_a_huge_name_is_not_copied_into_every_report(self, capped):
+        sent = review(foreign=["\n" + "k" * 5 * MIB])
+        sent["request"]["name"] = "\N{GRINNING FACE}\n" + "n" * 10 * MIB
+        assert is_patched(capped.post(sent))
+
     def test_hundreds_of_unfinished_bodies_wait_on_disk(self, capped):
         size = MIB // 2
         connections = [capped.connect() for _ in range(400)]

@@ -30,7 +30,7 @@ def create(site: Site) -> WSGIApplication:
     routes = _flask_routes(site)
 
     def application(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
-        """Answers reviews ahead of Flask, whose request context would cost as much as the review itself."""
+        """Answers reviews ahead of Flask, whose request context costs about as much as deciding a review."""
         if environ["PATH_INFO"] != "/mutate" or environ["REQUEST_METHOD"] != "POST":
             return routes(environ, start_response)
         try:
