@@ -23,7 +23,6 @@ from webhook.core.simulation.quantities import spelt_like
 from webhook.core.simulation.writes import sent_by_replace, stored
 from webhook.preview.bookkeeping import content_of, is_stamp, with_data_owned
 from webhook.preview.deploy import KUBECTL_MANAGERS, Deploy, as_request
-from webhook.preview.forecast import UNTRACKED
 from webhook.preview.masking import is_secret, masked_pair
 from webhook.preview.source import Identity, NoDryRunError, RefusedError, Source, Target
 
@@ -40,8 +39,6 @@ class Drift:
     live: Object
     """Empty if the object does not exist."""
     wanted: Object
-    simulated: str = ""
-    """Why the API server was not asked for its defaults."""
     notes: list[str] = field(default_factory=list)
 
     @property
@@ -62,7 +59,7 @@ class _Comparison:
         self._policy = replace(policy, deployers=replace(policy.deployers, users=Globs([_ACCOUNT])), warn_missing=False)
         self._trusted, self._source = trusted, source
         self._manifest = content_of(without_nulls(target.manifest))
-        self._drift = Drift(target.identity, {}, {})
+        self._drift = Drift(target.identity, {}, {}, notes=list(target.caveats))
         newest = max(filter(self._is_deployer, entries_of(target.live)), key=lambda entry: entry.time, default=None)
         self._deploy = Deploy("replace", newest.manager if newest else KUBECTL_MANAGERS["replace"], _ACCOUNT)
 
@@ -78,8 +75,6 @@ class _Comparison:
         if self._trusted:
             drift.live, drift.wanted = clone(drift.live), clone(drift.wanted)
             remove_conflicts(drift.live, drift.wanted, fields_of(live, self._trusted), shape)
-        if not entries_of(live):
-            drift.notes.append(UNTRACKED)
         return drift
 
     def _wanted(self) -> Object:
@@ -117,7 +112,8 @@ class _Comparison:
         except RefusedError as error:
             self._drift.notes.append(f"the API server would refuse this change: {error}")
         except NoDryRunError as error:
-            self._drift.simulated = str(error)
+            if error.is_unexpected:
+                self._drift.notes.append(f"server defaults were simulated, because {error}")
         return None
 
     def _omits(self, path: Path) -> bool:

@@ -99,6 +99,7 @@ def _changes(before: Json, after: Json, path: Path, shape: Shape) -> Iterator[_C
     """Maps are taken key by key, and list items that are gone as a whole."""
     if before is None or before == {} or before == [] or same(before, after):
         return
+    after = MISSING if after is None else after  # Go writes some absent lists as null
     if isinstance(before, dict) and (after is MISSING or isinstance(after, dict)):
         for name, child in before.items():
             yield from _changes(child, dig(after, (name,), MISSING), (*path, name), shape.field(name))

@@ -2,12 +2,18 @@
 
 from collections.abc import Iterable
 
+from webhook.core.display import show_path
 from webhook.core.errors import InvalidInputError, LookupFailedError
+from webhook.core.fields.entries import entries_of
 from webhook.core.jsonvalue import Object, map_at
 from webhook.core.lookups import Lookups
+from webhook.core.schema.groups import is_builtin
 from webhook.core.schema.guessing import guessed_shape
 from webhook.core.simulation.decoding import decoded
+from webhook.core.simulation.defaults import quoted_paths
 from webhook.preview.source import Identity, Method, NoDryRunError, Target, in_namespace
+
+_UNTRACKED = "owners are unknown, because --live has no managedFields: save it with --show-managed-fields"
 
 
 class FileSource:
@@ -17,7 +23,7 @@ class FileSource:
         self._autoscalers = []
         for obj in objects:
             identity = Identity.of(obj)
-            self._objects.setdefault((identity.group, identity.kind, identity.name), []).append(obj)
+            self._objects.setdefault(_key(identity), []).append(obj)
             if (identity.group, identity.kind) == ("autoscaling", "HorizontalPodAutoscaler"):
                 self._autoscalers.append(obj)
 
@@ -25,14 +31,19 @@ class FileSource:
         wanted = Identity.of(manifest)
         wanted = wanted._replace(namespace=wanted.namespace or self._namespace)
         live = decoded(found) if (found := self._find(wanted)) else {}
-        if live and live["apiVersion"] != wanted.api_version:
-            raise InvalidInputError(f"--live has it as {live['apiVersion']}: save it as {wanted.api_version}")
+        if live and Identity.of(live)[:2] != wanted[:2]:
+            raise InvalidInputError(f"--live has it as {live['apiVersion']} {live['kind']}, and the two must agree")
+        for side, obj in (("", manifest), ("in --live, ", live)):
+            if quoted := quoted_paths(obj):
+                raise InvalidInputError(f"{side}{show_path(quoted[0])} must not be text: remove the quotes")
         manifest = in_namespace(manifest, Identity.of(live).namespace if live else wanted.namespace)
-        return Target(manifest, live, guessed_shape(live, manifest))
+        return Target(
+            manifest, live, guessed_shape(live, manifest), (_UNTRACKED,) if live and not entries_of(live) else ()
+        )
 
     def _find(self, wanted: Identity) -> Object:
         """A side that names no namespace matches any."""
-        named = self._objects.get((wanted.group, wanted.kind, wanted.name), [])
+        named = self._objects.get(_key(wanted), [])
         by_namespace = {Identity.of(obj).namespace: obj for obj in named}
         if wanted.namespace:
             return by_namespace.get(wanted.namespace) or by_namespace.get("", {})
@@ -41,7 +52,7 @@ class FileSource:
         return named[-1] if named else {}
 
     def dry_run(self, target: Target, obj: Object, method: Method, manager: str) -> Object:
-        raise NoDryRunError("--live asks no cluster")
+        raise NoDryRunError("--live asks no cluster", is_unexpected=False)
 
     def lookups(self) -> Lookups | None:
         """Files without any autoscaler do not show that there is none."""
@@ -60,3 +71,8 @@ class FileSource:
 
     def namespace_labels(self, namespace: str) -> Object:
         return map_at(self.live_object("v1", "Namespace", "", namespace), "metadata", "labels")
+
+
+def _key(identity: Identity) -> tuple[str, str, str]:
+    """Loose enough that an object whose kind or built-in group is misspelt does not pass for a new one."""
+    return "" if is_builtin(identity.api_version) else identity.group, identity.kind.lower(), identity.name

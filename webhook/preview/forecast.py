@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from webhook.core import names
 from webhook.core.draft import Draft
-from webhook.core.fields.entries import Entry, entries_of
+from webhook.core.fields.entries import Entry
 from webhook.core.jsonvalue import MISSING, Object, dig, parse_pointer, text_at
 from webhook.core.outcome import Outcome
 from webhook.core.pipeline import evaluate
@@ -18,7 +18,6 @@ from webhook.preview.masking import is_secret, masked_pair
 from webhook.preview.refusals import STALE_VERSION
 from webhook.preview.source import Identity, NoDryRunError, RefusedError, Source, Target
 
-UNTRACKED = "the live object has no managedFields, so owners are unknown (kubectl get needs --show-managed-fields)"
 _SET_AFTER_ADMISSION = [("metadata", key) for key in ("uid", "creationTimestamp", "generation", "deletionTimestamp")]
 _ORDER = ("lost", "reset", "kept", "removed")
 
@@ -142,11 +141,10 @@ class _Forecaster:
         result = self._result
         if self._refusal_without_webhook and not (result.refused or result.simulated):
             result.notes.append("without kube-retain the API server refuses this deploy")
-        if not any(effect.verdict in ("lost", "reset") for effect in result.effects):
-            return
-        if not entries_of(self._target.live):
-            result.notes.append(UNTRACKED)
-        if self._deploy.method == "replace" and text_at(self._request, "metadata", "uid"):
+        if result.effects:
+            result.notes += self._target.caveats
+        loses_metadata = any(effect.verdict == "lost" and effect.path[0] == "metadata" for effect in result.effects)
+        if loses_metadata and self._deploy.method == "replace" and text_at(self._request, "metadata", "uid"):
             result.notes.append("the manifest has a metadata.uid, so it counts as an edit and no metadata is kept")
 
 

@@ -34,6 +34,8 @@ class Target:
     live: Object
     """Empty if the object does not exist."""
     shape: Shape
+    caveats: tuple[str, ...] = ()
+    """Why what is said of this object may be wrong."""
 
     @property
     def identity(self) -> Identity:
@@ -42,6 +44,10 @@ class Target:
 
 class NoDryRunError(KubeRetainError):
     """The API server cannot be asked what it would do. That says nothing of the write."""
+
+    def __init__(self, why: str, *, is_unexpected: bool = True) -> None:
+        super().__init__(why)
+        self.is_unexpected = is_unexpected
 
 
 class RefusedError(KubeRetainError):

@@ -86,7 +86,11 @@ def _print_reasons(forecasts: list[Forecast]) -> None:
 
 def _summary(forecasts: list[Forecast], deploy: Deploy) -> str:
     counts = Counter[str](effect.verdict for forecast in forecasts for effect in forecast.effects)
-    parts = [f"{_count(counts['kept'], 'field')} kept", f"{counts['lost']} lost", f"{counts['reset']} reset"]
+    parts = [
+        f"{_count(counts['kept'], 'field')} kept by the webhook",
+        f"{counts['lost']} lost",
+        f"{counts['reset']} reset",
+    ]
     parts += [f"{counts['removed']} removed"] if counts["removed"] else []
     text = f"{deploy.method.capitalize()} of {_count(len(forecasts), 'object')} by {deploy.manager}: {', '.join(parts)}"
     if new := sum(not forecast.exists for forecast in forecasts):

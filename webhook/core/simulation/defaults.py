@@ -9,6 +9,7 @@ from webhook.core.schema.groups import is_builtin
 from webhook.core.simulation.default_table import DEFAULTS
 
 _EACH = "[]"
+_NUMBER_OR_PERCENTAGE = ("maxSurge", "maxUnavailable")
 # Where a default belongs: the path of the map, the map, the key, and the default or the function that gives it.
 _Site = tuple[Path, Object, str, Json]
 
@@ -39,6 +40,15 @@ def defaulted_paths(obj: Object, shape: Shape) -> set[Path]:
         for path, holder, key, default in _sites(obj, shape)
         if key in holder and same(holder[key], _value(default, holder, obj))
     }
+
+
+def quoted_paths(obj: Object) -> list[Path]:
+    """The fields that hold text although their default shows them to be numbers or booleans."""
+    return [
+        (*path, key)
+        for path, holder, key, default in _sites(obj, UNKNOWN)
+        if isinstance(default, int) and isinstance(holder.get(key), str) and key not in _NUMBER_OR_PERCENTAGE
+    ]
 
 
 def _value(default: Json, holder: Object, obj: Object) -> Json:

@@ -1,0 +1,103 @@
+"""Just before each deploy of the scenario suite, with the webhook installed, preview says what will happen."""
+
+import re
+from types import SimpleNamespace
+
+import pytest
+
+from tests.support.scenario import DEPLOYS, load_scenarios, merged, play_all
+from webhook.cluster import connect
+from webhook.core import load_policy
+from webhook.core.display import show_path
+from webhook.core.globs import Globs
+from webhook.core.jsonvalue import MISSING, dig
+from webhook.core.schema.guessing import guessed_shape
+from webhook.core.schema.matching import counterpart
+from webhook.core.simulation.decoding import without_nulls
+from webhook.preview.batch import examine_one
+from webhook.preview.deploy import Deploy
+from webhook.preview.drift import find_drift
+from webhook.preview.files import FileSource
+from webhook.preview.forecast import forecast
+from webhook.preview.live_cluster import ClusterSource
+
+AUTOSCALER = {"apiVersion": "autoscaling/v2", "kind": "HorizontalPodAutoscaler"}
+# With one autoscaler in the files, --live takes it that it has them all.
+UNRELATED_AUTOSCALER = AUTOSCALER | {"metadata": {"name": "unrelated"}}
+
+
+def is_previewable(step):
+    """preview always names a manager. How the webhook guesses one that is not named is not its concern."""
+    return any(verb in step for verb in DEPLOYS) and not step.get("unnamed")
+
+
+SCENARIOS = [scenario for scenario in load_scenarios() if is_previewable(scenario["steps"][-1])]
+
+
+@pytest.fixture(scope="module")
+def plays(sandbox):
+    cluster = connect(sandbox.kubeconfig)
+
+    last_steps = {scenario["name"]: scenario["steps"][-1] for scenario in SCENARIOS}
+
+    def observe(write, webhook):
+        step = last_steps.get(write.manifest["metadata"]["name"], {})
+        manifest = merged(write.manifest, {"metadata": {"resourceVersion": step.get("version")}})
+        deploy = Deploy(write.verb, write.manager, step.get("groups", [step.get("user", "")])[0])
+        policy = load_policy(webhook.policy_file)
+        others = [UNRELATED_AUTOSCALER, *cluster.lookups(60).autoscalers(write.namespace)]
+
+        def ask(source):
+            return examine_one(manifest, source, lambda target: forecast(target, deploy, policy, source))
+
+        return SimpleNamespace(
+            cluster=ask(ClusterSource(cluster, write.namespace)),
+            files=ask(FileSource([write.before, *others], write.namespace)),
+            policy=policy,
+            others=others,
+        )
+
+    return play_all(sandbox, [scenario | {"repeat": False} for scenario in SCENARIOS], observe)
+
+
+def kept_by_webhook(warnings):
+    found = (re.search(r": (?:kept|would keep) (.*?) \(([^ :]+): ", warning) for warning in warnings)
+    kept = {(path, match[2]) for match in found if match for path in match[1].split(", ")}
+    return kept - {("metadata.resourceVersion", "metadata")}  # preview fills it in, as deploy tools do
+
+
+@pytest.mark.parametrize("scenario", SCENARIOS, ids=lambda scenario: scenario["name"])
+@pytest.mark.parametrize("source", ["cluster", "files"])
+def test_what_preview_says_is_what_then_happens(plays, scenario, source):
+    write = plays[scenario["name"]].result().last
+    said = getattr(write.observed, source)
+    assert bool(said.simulated) == (source == "files")
+    if source == "cluster":
+        assert bool(said.refused) == bool(write.refusal)
+    if write.refusal:
+        return
+
+    kept = [effect for effect in said.effects if effect.verdict == "kept"]
+    if write.observed.policy.warnings:
+        assert {(show_path(effect.path), effect.rule) for effect in kept} == kept_by_webhook(write.warnings)
+    if said.is_audited or said.identity.kind == "Secret":
+        return
+    assert [dig(write.after, effect.path, MISSING) for effect in kept] == [effect.live for effect in kept]
+    shape = guessed_shape(write.before, write.manifest)
+    for effect in said.effects:
+        if effect.verdict != "kept":
+            after = counterpart(effect.path, without_nulls(write.before), without_nulls(write.after), shape)
+            assert after != effect.live
+            assert after == effect.deploy or (effect.path[-1] == "nodePort" and effect.deploy is MISSING)
+
+
+def test_a_manifest_that_the_webhook_just_let_through_has_no_drift(plays):
+    found = {}
+    for name, play in plays.items():
+        write = play.result().last
+        observed = write.observed
+        if not (write.refusal or observed.cluster.skipped or observed.cluster.is_audited):
+            source = FileSource([write.after, *observed.others], write.namespace)
+            found[name] = find_drift(source.target(write.manifest), observed.policy, Globs(), source).is_found
+    assert len(found) > len(plays) / 2
+    assert [name for name in found if found[name]] == []

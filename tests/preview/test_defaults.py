@@ -1,0 +1,30 @@
+"""What the API server makes of a manifest is neither a loss nor drift, with its help or without."""
+
+from pathlib import Path
+
+import pytest
+
+from tests.support.comparing import Commands
+from webhook.core import yamltext
+
+KINDS = yamltext.load_value(Path(__file__).with_name("kinds.yaml").read_text())
+
+
+@pytest.mark.parametrize("method", ["replace", "apply"])
+@pytest.mark.parametrize("kind", KINDS, ids=lambda kind: kind["kind"])
+def test_an_unchanged_manifest_loses_nothing_and_has_no_drift(sandbox, namespace, tmp_path, kind, method):
+    manifest = {"metadata": {"name": f"{namespace}-own"}} | kind
+    sandbox.api.apply(
+        {"apiVersion": "v1", "kind": "ServiceAccount", "metadata": {"name": "default"}}, namespace, manager="a"
+    )
+    (sandbox.api.create if method == "replace" else sandbox.api.apply)(manifest, namespace, manager="helm")
+    try:
+        commands = Commands(tmp_path, sandbox, namespace)
+        for live in (None, [sandbox.api.get(manifest, namespace)]):
+            (report,) = commands.report([manifest], "--manager", "helm", "--method", method, live=live)
+            assert [field for field in report["fields"] if field["effect"] != "kept"] == []
+            assert "refused" not in report
+            result = commands.run("diff", [manifest], live=live)
+            assert (result.stdout, result.exit_code) == ("", 0)
+    finally:
+        sandbox.api.delete(manifest, namespace)
