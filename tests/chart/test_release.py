@@ -3,10 +3,11 @@
 import re
 import shutil
 import sys
+from base64 import b64decode
 
 import pytest
 
-from tests.support.chart import CHART, only, render
+from tests.support.chart import CA, CERTIFICATE_MODES, CHART, only, render
 from webhook.sandbox import wait
 from webhook.sandbox.workspace import free_port
 
@@ -129,6 +130,14 @@ def test_upgrades_and_the_pods_do_not_fight_over_the_certificates(sandbox, runni
         assert (running.get(SECRET)["data"], running.ca_bundle()) == before
 
 
+def test_switched_off_by_hand_it_comes_back_with_the_next_upgrade(sandbox, running):
+    before = running.ca_bundle()
+    sandbox.api.delete(CONFIGURATION)
+    running.deploy(failurePolicy="Fail")
+    wait(running.takes_writes, "the webhook to be trusted again")
+    assert running.ca_bundle() == before
+
+
 def test_a_deleted_secret_comes_back_as_part_of_the_release(sandbox, running):
     sandbox.api.delete(SECRET, running.namespace)
     wait(lambda: running.get(SECRET).get("data"), "the Secret to come back")
@@ -155,6 +164,12 @@ def test_a_dead_webhook_that_fails_closed_can_be_mended_by_helm(release):
     release.deploy(failurePolicy="Fail", policy={"dependencies": {"warnMissing": True}})
     release.deploy(failurePolicy="Fail", enabled=False)
     assert release.takes_writes()
+
+
+def test_the_certificate_mode_can_be_changed_while_it_is_switched_off(running):
+    running.deploy(enabled=False, **CERTIFICATE_MODES["existingSecret"])
+    running.deploy(**CERTIFICATE_MODES["existingSecret"])
+    assert (b64decode(running.ca_bundle()).decode(), running.get(SECRET)) == (CA, {})
 
 
 def test_the_alerts_use_metrics_that_exist(sandbox, running):

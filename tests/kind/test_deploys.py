@@ -1,7 +1,9 @@
 """Real deploy tools, through the Service, with the default values."""
 
 import json
+import re
 
+from tests.support.chart import ROOT
 from tests.support.kind import is_ready
 from webhook.sandbox import wait
 
@@ -70,3 +72,13 @@ def test_helm_upgrade_keeps_the_autoscalers_replicas(cluster, namespace, tmp_pat
     cluster.kubectl("patch", "hpa/web", "--patch", '{"spec": {"minReplicas": 1}}', namespace=namespace)
     deploy(2)
     assert (live()["replicas"], live()["template"]["spec"]["containers"][0]["image"]) == (3, "web:2")
+
+
+def test_the_probe_in_the_manual_gets_its_warning_in_audit_mode(cluster, namespace):
+    cluster.install(policy={"mode": "audit"})
+    (probe,) = re.findall(
+        r"```sh\n(kubectl create configmap probe.*?)```", (ROOT / "docs/install.md").read_text(), re.S
+    )
+    done = cluster.run("sh", "-ec", probe.replace("kubectl", f"kubectl --namespace {namespace}"))
+    assert re.search(r"Warning: .*would.*team", done.stderr)
+    assert "team" not in cluster.kubectl("get", "configmap/probe", "--show-labels", namespace=namespace).stdout

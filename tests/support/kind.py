@@ -89,14 +89,14 @@ class Kind:
         tls.load_verify_locations(cadata=b64decode(cluster["certificate-authority-data"]).decode())
         return Client(int(cluster["server"].rpartition(":")[2]), tls, token)
 
-    def upgrade(self, **values):
+    def upgrade(self, *flags, **values):
         """Installs or upgrades the release, with these values and no earlier ones."""
         values["image"] = {"tag": self.name}
-        self.helm("upgrade", "--install", "kube-retain", CHART, "--values", "-", stdin=values)
+        self.helm("upgrade", "--install", "kube-retain", CHART, *flags, "--values", "-", stdin=values)
 
     def install(self, **values):
         """As `upgrade`, and returns once only pods with these values are left and the API server reaches them."""
-        self.upgrade(**values)
+        self.upgrade("--wait", **values)
         self.finish_rollout()
         probe = {"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "probe"}}
         self.api.apply(probe | {"metadata": {"name": "probe", "labels": {"a": "b"}}}, manager="other")

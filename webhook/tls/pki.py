@@ -130,7 +130,7 @@ def _covers(cert: bytes, hosts: Iterable[str]) -> bool:
     wanted = [_general_name(host) for host in hosts]
     try:
         named = _load_cert(cert).extensions.get_extension_for_class(x509.SubjectAlternativeName).value
-    except (ValueError, x509.ExtensionNotFound):
+    except (ValueError, x509.ExtensionNotFound, x509.DuplicateExtension, x509.UnsupportedGeneralNameType):
         return False
     return all(name in named for name in wanted)
 

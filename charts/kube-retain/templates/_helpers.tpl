@@ -79,6 +79,7 @@ securityContext:
 {{- end -}}
 {{- end -}}
 
+{{/* The ConfigMap's data, with its key: nindent would miss the Unicode line breaks that a policy may hold. */}}
 {{- define "kube-retain.config" -}}
 {{- $policy := merge (dict "apiVersion" "kube-retain.io/v1alpha1" "kind" "Policy") (deepCopy (.Values.policy | default dict)) -}}
 {{- $files := dict "policy.yaml" (printf "%s\n" (toYaml $policy)) -}}
@@ -86,7 +87,7 @@ securityContext:
 {{- if eq .Values.certificates.mode "existingSecret" -}}
 {{- $_ := set $files "ca.crt" .Values.certificates.existingSecret.caBundle -}}
 {{- end -}}
-{{- toYaml $files -}}
+{{- toYaml (dict "data" $files) -}}
 {{- end -}}
 
 {{/* Named after its content: a new policy reaches new pods only, so a bad one cannot hurt the pods that serve. */}}

@@ -6,5 +6,4 @@ metadata:
   labels:
     {{- include "kube-retain.labels" . | nindent 4 }}
 immutable: true
-data:
-  {{- include "kube-retain.config" . | nindent 2 }}
+{{ include "kube-retain.config" . }}
