@@ -1,26 +1,30 @@
 """Live objects that were saved with `kubectl get --show-managed-fields`."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from webhook.core.display import show_path
 from webhook.core.errors import InvalidInputError, LookupFailedError
 from webhook.core.fields.entries import entries_of
 from webhook.core.jsonvalue import Object, map_at
 from webhook.core.lookups import Lookups
+from webhook.core.schema import shape_in
 from webhook.core.schema.groups import is_builtin
 from webhook.core.schema.guessing import guessed_shape
 from webhook.core.simulation.decoding import decoded
 from webhook.core.simulation.defaults import quoted_paths
+from webhook.preview.definitions import definitions_in
 from webhook.preview.source import Identity, Method, NoDryRunError, Target, in_namespace
 
 _UNTRACKED = "owners are unknown, because --live has no managedFields: save it with --show-managed-fields"
 
 
 class FileSource:
-    def __init__(self, objects: Iterable[Object], namespace: str | None) -> None:
+    def __init__(self, objects: Sequence[Object], namespace: str | None) -> None:
         self._namespace = namespace or ""
         self._objects: dict[tuple[str, str, str], list[Object]] = {}
         self._autoscalers = []
+        self._definitions = definitions_in(objects)
+        self._has_owners = any(map(entries_of, objects))
         for obj in objects:
             identity = Identity.of(obj)
             self._objects.setdefault(_key(identity), []).append(obj)
@@ -37,9 +41,10 @@ class FileSource:
             if quoted := quoted_paths(obj):
                 raise InvalidInputError(f"{side}{show_path(quoted[0])} must not be text: remove the quotes")
         manifest = in_namespace(manifest, Identity.of(live).namespace if live else wanted.namespace)
-        return Target(
-            manifest, live, guessed_shape(live, manifest), (_UNTRACKED,) if live and not entries_of(live) else ()
-        )
+        definition = self._definitions.get(wanted[:2])
+        shape = shape_in(definition.schema, *wanted[:2]) if definition and definition.schema else None
+        caveats = (_UNTRACKED,) if live and not self._has_owners else ()
+        return Target(manifest, live, shape or guessed_shape(live, manifest), caveats)
 
     def _find(self, wanted: Identity) -> Object:
         """A side that names no namespace matches any."""

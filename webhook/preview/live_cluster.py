@@ -14,6 +14,7 @@ from webhook.core.lookups import Lookups
 from webhook.core.schema import Shape, shape_in
 from webhook.core.schema.guessing import guessed_shape
 from webhook.preview.bypass import with_bypass, without_bypass
+from webhook.preview.definitions import definitions_in
 from webhook.preview.refusals import explain, is_missing_permission
 from webhook.preview.source import ClusterDownError, Identity, Method, NoDryRunError, Target, in_namespace
 
@@ -29,7 +30,7 @@ class ClusterSource:
 
     def __init__(self, cluster: Cluster, namespace: str | None, manifests: Iterable[Object] = ()) -> None:
         self._cluster, self._namespace = cluster, namespace or cluster.default_namespace
-        self._coming = {key: scope for manifest in manifests for key, scope in _defined_by(manifest)}
+        self._coming = definitions_in(manifests)
         self._forbidden: set[Hashable] = set()
         self._results: dict[Hashable, Any] = {}
         self._lock = threading.RLock()
@@ -56,7 +57,7 @@ class ClusterSource:
         except UnknownKindError:
             if (api_version, kind) not in self._coming:
                 raise
-            is_served, namespaced = False, self._coming[api_version, kind] != "Cluster"
+            is_served, namespaced = False, self._coming[api_version, kind].namespaced
         manifest = in_namespace(manifest, (namespace or self._namespace) if namespaced else "")
         live = self._get(Identity.of(manifest)) if is_served and text_at(manifest, "metadata", "name") else {}
         shape = self._once((api_version, kind), lambda: self._shape(api_version, kind)) if live else None
@@ -169,11 +170,3 @@ def _without_made_up_ports(answer: Object, *known: Object) -> Object:
 def _node_port_paths(service: Object) -> list[Path]:
     indexes = range(len(list_at(service, "spec", "ports")))
     return [("spec", "healthCheckNodePort"), *(("spec", "ports", index, "nodePort") for index in indexes)]
-
-
-def _defined_by(manifest: Object) -> list[tuple[tuple[str, str], str]]:
-    if manifest["kind"] != "CustomResourceDefinition":
-        return []
-    spec = map_at(manifest, "spec")
-    versions = [f"{text_at(spec, 'group')}/{text_at(version, 'name')}" for version in list_at(spec, "versions")]
-    return [((version, text_at(spec, "names", "kind")), text_at(spec, "scope")) for version in versions]
