@@ -4,6 +4,9 @@ from webhook.core import names
 from webhook.core.jsonvalue import Object, text_at
 from webhook.core.request import Request
 
+NO_DEPLOYER = "not a deployer's write"
+TERMINATING = "being deleted"
+
 
 def exemption(request: Request) -> str:
     """Why this write is left alone; empty if it is not."""
@@ -14,7 +17,7 @@ def exemption(request: Request) -> str:
     if text_at(request.object, "metadata", "annotations", names.IGNORE) == "true":
         return f"annotated {names.IGNORE}"
     if is_terminating(request.old_object):
-        return "being deleted"
+        return TERMINATING
     if not request.group and request.kind in ("Secret", "ConfigMap"):
         return _state_of_a_tool(request.object) or _state_of_a_tool(request.old_object)
     return ""

@@ -3,7 +3,7 @@
 from webhook.core import dependencies, names
 from webhook.core.display import shorten
 from webhook.core.errors import LookupFailedError
-from webhook.core.exemptions import exemption, is_terminating
+from webhook.core.exemptions import NO_DEPLOYER, TERMINATING, exemption, is_terminating
 from webhook.core.fields.repair import repaired_entries
 from webhook.core.jsonvalue import Object, map_at, text_at
 from webhook.core.lookups import Lookups
@@ -41,7 +41,7 @@ def _evaluate(request: Request, policy: Policy, lookups: Lookups | None) -> Outc
     writer, live = _writer_and_live_object(request, policy, lookups, outcome)
     outcome.manager = writer.manager
     if not writer.is_deployer or is_terminating(live):
-        outcome.why_skipped = "being deleted" if writer.is_deployer else "not a deployer's write"
+        outcome.why_skipped = TERMINATING if writer.is_deployer else NO_DEPLOYER
         return outcome
 
     sent, guards = request.object, policy.guards

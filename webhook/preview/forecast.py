@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from webhook.core import names
 from webhook.core.draft import Draft
+from webhook.core.exemptions import NO_DEPLOYER
 from webhook.core.fields.entries import Entry
 from webhook.core.jsonvalue import MISSING, Object, dig, parse_pointer, text_at
 from webhook.core.outcome import Outcome
@@ -116,7 +117,7 @@ class _Forecaster:
             outcome = Outcome("", "skipped", why_skipped=f"its namespace is labelled {names.IGNORE}")
         else:
             outcome = evaluate(review, self._policy, self._source.lookups())
-        is_no_deployer = outcome.why_skipped == "not a deployer's write"
+        is_no_deployer = outcome.why_skipped == NO_DEPLOYER
         self._result.skipped = f"{self._deploy.manager} is not a deployer" if is_no_deployer else outcome.why_skipped
         return outcome
 
