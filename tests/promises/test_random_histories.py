@@ -18,6 +18,7 @@ POLICY = {"rules": [{"group": "scenario.test", "kind": "Pool", "managedFieldsMan
 DEPLOYERS = {"replace": "helm", "server-side": "argocd-controller", "client-side": "kubectl-client-side-apply"}
 OTHERS = ["operator", "tuner", "kubectl-edit"]
 METADATA = ("labels", "annotations", "finalizers")
+LIST_ITEMS = ("finalizers", "member")
 # An object is a dict from these to values. A weight needs its member.
 KEYS = [
     *[(section, f"x.test/{name}") for section in METADATA for name in "abc"],
@@ -27,7 +28,7 @@ KEYS = [
 
 
 def random_value(random, key):
-    if key[0] in ("finalizers", "member"):
+    if key[0] in LIST_ITEMS:
         return True
     return random.randrange(1, 4) if key[0] == "weight" or key[1] == "size" else random.choice("123")
 
@@ -50,7 +51,7 @@ def to_object(name, fields):
         "apiVersion": "scenario.test/v1",
         "kind": "Pool",
         "metadata": {"name": name} | {key: value for key, value in metadata.items() if value},
-        "spec": section("spec") | ({"members": members} if members else {}),
+        "spec": {"zones": ["a"]} | section("spec") | ({"members": members} if members else {}),
     }
 
 
@@ -79,7 +80,7 @@ class Model:
         expected = dict(unguarded)
         for key, value in self.fields.items():
             is_undeclared = self.setter[key] in OTHERS and key not in self.backported | recorded
-            if self.setter[key] == "tuner" and not (key[0] == "member" and key in self.applied):
+            if self.setter[key] == "tuner" and not (key[0] in LIST_ITEMS and key in self.applied):
                 expected[key] = value
                 if key[0] == "member" and key not in unguarded and ("weight", key[1]) in self.fields:
                     expected["weight", key[1]] = self.fields["weight", key[1]]
@@ -145,7 +146,8 @@ class History:
         (method,) = self.random.choices(list(DEPLOYERS), weights=[5, 3, 1])
         self.manifest = self.changed(self.manifest)
         self.log.append(f"{method} deploys {self.manifest}")
-        obj, annotations = to_object(self.name, self.manifest), self.live()["metadata"].get("annotations", {})
+        obj, before = to_object(self.name, self.manifest), self.live()["metadata"]
+        annotations = before.get("annotations", {})
         recorded = {
             (part, key) for part in METADATA for key in annotations.get(f"kube-retain.io/managed-{part}", "").split(",")
         }
@@ -162,7 +164,10 @@ class History:
         if self.random.random() < 0.2:
             second = int(time.time())
             wait(lambda: int(time.time()) > second, "a new second, so that managedFields get new times")
-        assert self.send(method, obj)[0] == stored, "the same deploy wrote again"
+        again = self.send(method, obj)[0]
+        if method == "server-side" and any(part in before and part not in stored["metadata"] for part in METADATA):
+            again["metadata"]["resourceVersion"] = stored["metadata"]["resourceVersion"]  # see the last test
+        assert again == stored, "the same deploy wrote again"
 
     def send(self, method, obj, dry_run=False):
         if method == "client-side":
@@ -200,3 +205,17 @@ def test_the_promises_hold_after_every_step(sandbox, namespace):
         webhook.register(namespace)
         kept_something = list(pool.map(lambda seed: History(sandbox, namespace, seed).run(), range(HISTORIES)))
     assert sum(kept_something) > HISTORIES / 2
+
+
+def test_without_any_webhook_an_apply_that_empties_a_map_is_written_once_more(sandbox, namespace):
+    """The API server stores the empty map of a custom resource, and drops it on the next write."""
+    install_custom_kinds(sandbox)
+    labelled, bare = to_object("pool", {("labels", "x.test/a"): "1"}), to_object("pool", {})
+    sandbox.api.create(to_object("pool", {("labels", "x.test/b"): "1"}), namespace, manager="operator")
+    sandbox.api.apply(labelled, namespace, manager="helm")
+    sandbox.api.patch(bare, {"metadata": {"labels": {"x.test/b": None}}}, namespace, manager="operator")
+
+    first, second = (sandbox.api.apply(bare, namespace, manager="helm").body["metadata"] for _ in range(2))
+
+    assert first.pop("resourceVersion") != second.pop("resourceVersion")
+    assert first == second

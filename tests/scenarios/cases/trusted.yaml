@@ -99,6 +99,16 @@ scenarios:
       - {replace: helm, with: {spec: {zones: [a], limits: {cpu: 1, disk: 1}}}}
     values: {/spec/zones: [a, c], /spec/limits: {cpu: 2, memory: 1}}
     by: [mine]
+  - name: item-that-another-deployer-declared-can-be-removed
+    object: *pool
+    rules: *on-pool
+    steps:
+      - *created
+      - {patch: tuner, with: {spec: {zones: [a, b]}}}
+      - {apply: argocd-controller, with: {spec: {zones: [a]}}}
+      - *replaced
+    values: {/spec/zones: [b]}
+    by: [mine]
   - name: emptied-map-is-not-atomic
     object: {apiVersion: v1, kind: ConfigMap}
     rules: [{kind: ConfigMap, managedFieldsManagers: [tuner]}]
