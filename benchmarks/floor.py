@@ -4,12 +4,18 @@ import sys
 from pathlib import Path
 
 from benchmarks import workload
+from webhook.core.jsonvalue import Object
 from webhook.sandbox import Sandbox, WebhookServer
 
 
 def start_parse_only(sandbox: Sandbox) -> WebhookServer:
     script = Path(__file__).with_name("parse_only.py")
     return sandbox.start_webhook(kubeconfig=False, command=[sys.executable, "-P", script])
+
+
+def route_of(server: WebhookServer, route: str) -> Object:
+    """A clientConfig for another route than /mutate."""
+    return server.client_config | {"url": server.client_config["url"].replace("/mutate", route)}
 
 
 def record_review(sandbox: Sandbox, scale: int = 1) -> bytes:
@@ -19,7 +25,6 @@ def record_review(sandbox: Sandbox, scale: int = 1) -> bytes:
     manifest = workload.deployment(scale=scale, build=1)
     manifest["metadata"]["resourceVersion"] = stored["metadata"]["resourceVersion"]
     with start_parse_only(sandbox) as recorder:
-        config = recorder.client_config
-        recorder.register(namespace, clientConfig=config | {"url": config["url"].replace("/mutate", "/record")})
+        recorder.register(namespace, clientConfig=route_of(recorder, "/record"))
         sandbox.api.replace(manifest, namespace, manager=workload.DEPLOYER)
         return recorder.client.request("GET", "/recorded").check().raw

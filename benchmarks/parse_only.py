@@ -4,10 +4,13 @@ It is run as a script, with the flags that the sandbox gives to `serve`.
 """
 
 import argparse
+from base64 import b64encode
+from collections.abc import Iterable
 from pathlib import Path
-from wsgiref.types import WSGIApplication
+from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 from webhook.core import jsonvalue
+from webhook.core.jsonvalue import Object
 from webhook.server import Options, serve_app
 
 
@@ -18,10 +21,7 @@ def _create(recording: Path) -> WSGIApplication:
 
     @app.post("/mutate")
     def allow() -> flask.Response:
-        review = jsonvalue.loads(flask.request.get_data())
-        response = {"uid": review["request"]["uid"], "allowed": True}
-        answer = {"apiVersion": review["apiVersion"], "kind": review["kind"], "response": response}
-        return flask.Response(jsonvalue.dumps(answer), mimetype="application/json")
+        return flask.Response(_allowed(jsonvalue.loads(flask.request.get_data())), mimetype="application/json")
 
     @app.post("/record")
     def record() -> flask.Response:
@@ -36,7 +36,29 @@ def _create(recording: Path) -> WSGIApplication:
     def ready() -> str:
         return "ok"
 
-    return app
+    def application(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        if environ["PATH_INFO"] != "/fixed-patch":
+            return app(environ, start_response)
+        start_response("200 OK", [("Content-Type", "application/json")])
+        return [_with_fixed_patch(jsonvalue.loads(environ["wsgi.input"].read()))]
+
+    return application
+
+
+def _allowed(review: Object, **more: str) -> bytes:
+    response = {"uid": review["request"]["uid"], "allowed": True, **more}
+    return jsonvalue.dumps({"apiVersion": review["apiVersion"], "kind": review["kind"], "response": response})
+
+
+def _with_fixed_patch(review: Object) -> bytes:
+    """Restores the workload's label and its owner without deciding anything: what the patch alone costs."""
+    owner = review["request"]["oldObject"]["metadata"]["managedFields"][0]
+    (key,) = owner["fieldsV1"]["f:metadata"]["f:labels"]
+    patch = [
+        {"op": "add", "path": jsonvalue.pointer(["metadata", "labels", key.removeprefix("f:")]), "value": "7"},
+        {"op": "add", "path": "/metadata/managedFields/0", "value": owner},
+    ]
+    return _allowed(review, patchType="JSONPatch", patch=b64encode(jsonvalue.dumps(patch)).decode())
 
 
 if __name__ == "__main__":

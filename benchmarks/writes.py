@@ -5,7 +5,7 @@ import time
 from collections import Counter
 
 from benchmarks import chart, workload
-from benchmarks.floor import record_review, start_parse_only
+from benchmarks.floor import record_review, route_of, start_parse_only
 from benchmarks.results import Row, at_most, medians, ms, require
 from webhook.core import jsonvalue
 from webhook.core.jsonvalue import Object
@@ -57,6 +57,8 @@ def run(quick: bool) -> list[Row]:
             "none": _Writer(sandbox, "none", keeps=False),
             "parse-only": _Writer(sandbox, "parse-only", keeps=False),
             "cel": _Writer(sandbox, "cel", keeps=True),
+            "fixed": _Writer(sandbox, "fixed", keeps=True),
+            "fixed-conditional": _Writer(sandbox, "fixed-conditional", keeps=True),
             "shipped": _Writer(sandbox, "shipped", keeps=True),
             "unconditional": _Writer(sandbox, "unconditional", keeps=True),
             "skipped": _Writer(sandbox, "skipped", keeps=False, manager="some-operator"),
@@ -66,10 +68,16 @@ def run(quick: bool) -> list[Row]:
         conditions = chart.match_conditions(sandbox)
         for namespace, used in (("shipped", conditions), ("unconditional", []), ("skipped", conditions)):
             sandbox.start_webhook().register(namespace, name=f"{namespace}.benchmark.test", matchConditions=used)
-        median = medians(writers, 50 if quick else 1500)
-        expected = {name: writers[name].writes for name in ("parse-only", "shipped", "unconditional")}
+        for namespace, used in (("fixed", []), ("fixed-conditional", conditions)):
+            server = start_parse_only(sandbox)
+            config = route_of(server, "/fixed-patch")
+            server.register(namespace, name=f"{namespace}.benchmark.test", matchConditions=used, clientConfig=config)
+        median = medians(writers, 50 if quick else 1000)
+        expected = {name: each.writes for name, each in writers.items() if name not in ("none", "cel", "skipped")}
         calls = _webhook_calls(sandbox)
-        require(calls == expected, f"the API server called the webhooks {calls} times, not {expected}")
+        # A write that met a stale cache is admitted twice.
+        as_expected = calls.keys() == expected.keys() and all(0 <= calls[n] - expected[n] < 20 for n in expected)
+        require(as_expected, f"the API server called the webhooks {calls} times, not {expected}")
 
     def against_none(what: str, name: str) -> Row:
         return Row(what, ms(median[name]), f"{median[name] / median['none']:.2f}x")
@@ -78,9 +86,12 @@ def run(quick: bool) -> list[Row]:
         against_none(f"no webhook (a review would be {review_size / 1000:.1f} KB)", "none"),
         against_none("parse-only Flask webhook: the floor", "parse-only"),
         against_none("MutatingAdmissionPolicy, labels only: the peer", "cel"),
-        against_none("kube-retain without matchConditions", "unconditional"),
+        against_none("a fixed patch with no logic", "fixed"),
+        against_none("  with the chart's matchConditions", "fixed-conditional"),
+        against_none("kube-retain", "unconditional"),
+        at_most("  against the peer", "", median["unconditional"] / median["cel"], 1.15),
         against_none("kube-retain with the chart's matchConditions", "shipped"),
-        at_most("  the same, against the peer", "", median["shipped"] / median["cel"], 1.15),
+        at_most("  against the peer", "", median["shipped"] / median["cel"], 1.15),
         at_most("a write that they skip", ms(median["skipped"]), median["skipped"] / median["none"], 1.15),
     ]
 
