@@ -14,3 +14,17 @@ def sandbox():
 def namespace(sandbox):
     """The name of a new namespace."""
     return sandbox.create_namespace()
+
+
+@pytest.fixture(scope="module")
+def module_webhook(request, sandbox):
+    """A server with the test module's POLICY."""
+    with sandbox.start_webhook(request.module.POLICY) as server:
+        yield server
+
+
+@pytest.fixture
+def registered_webhook(module_webhook, namespace):
+    """That server, in the write path of the test's namespace."""
+    yield module_webhook.register(namespace)
+    module_webhook.unregister()

@@ -20,18 +20,6 @@ def annotation(reply):
     return reply.body["metadata"].get("annotations", {}).get(ANNOTATION)
 
 
-@pytest.fixture(scope="module")
-def server(sandbox):
-    with sandbox.start_webhook(policy=POLICY) as server:
-        yield server
-
-
-@pytest.fixture
-def webhook(server, namespace):
-    yield server.register(namespace)
-    server.unregister()
-
-
 def warned(sandbox, namespace, manifest, word):
     """Polled, because on a busy machine a look-up may miss its deadline, and then there is rightly no warning."""
 
@@ -43,7 +31,7 @@ def warned(sandbox, namespace, manifest, word):
 
 
 @pytest.mark.parametrize(("first", "again"), [("create", "replace"), ("apply", "apply")])
-def test_the_annotation_follows_the_manifest(sandbox, namespace, webhook, first, again):
+def test_the_annotation_follows_the_manifest(sandbox, namespace, registered_webhook, first, again):
     def deploy(manifest):
         return getattr(sandbox.api, again)(manifest, namespace, manager="helm")
 
@@ -56,7 +44,7 @@ def test_the_annotation_follows_the_manifest(sandbox, namespace, webhook, first,
     assert deploy(cron_job()).body["metadata"] == emptied.body["metadata"]
 
 
-def test_only_required_and_absent_dependencies_get_a_warning(sandbox, namespace, webhook):
+def test_only_required_and_absent_dependencies_get_a_warning(sandbox, namespace, registered_webhook):
     sandbox.api.create({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "present"}}, namespace)
     warnings = warned(sandbox, namespace, cron_job("present", "maybe", "gone", secret="db"), "Secret/db")
     assert ["ConfigMap/gone" in warnings[0], "Secret/db" in warnings[1], len(warnings)] == [True, True, 2]

@@ -64,18 +64,6 @@ BINDING = {
 }
 
 
-@pytest.fixture(scope="module")
-def server(sandbox):
-    with sandbox.start_webhook(policy=POLICY) as server:
-        yield server
-
-
-@pytest.fixture
-def webhook(server, namespace):
-    yield server.register(namespace)
-    server.unregister()
-
-
 def assert_mirrored(obj):
     pod = obj["spec"]["template"]["spec"]
     web, proxy = pod["containers"]
@@ -100,7 +88,9 @@ def settled(api, manifest, namespace):
 
 @pytest.mark.parametrize("manifest", [DEPLOYMENT, JOB, CONFIG_MAP, BINDING], ids=lambda manifest: manifest["kind"])
 @pytest.mark.parametrize(("first", "again"), [("create", "replace"), ("apply", "apply")])
-def test_the_same_manifest_deployed_twice_writes_nothing(sandbox, namespace, webhook, manifest, first, again):
+def test_the_same_manifest_deployed_twice_writes_nothing(
+    sandbox, namespace, registered_webhook, manifest, first, again
+):
     getattr(sandbox.api, first)(manifest, namespace, manager="helm")
     before = settled(sandbox.api, manifest, namespace)
     live = getattr(sandbox.api, again)(manifest, namespace, manager="helm").body
@@ -113,34 +103,34 @@ def test_the_same_manifest_deployed_twice_writes_nothing(sandbox, namespace, web
         assert_mirrored(live)
 
 
-def test_a_write_derived_from_the_live_object_adds_nothing_again(sandbox, namespace, webhook):
+def test_a_write_derived_from_the_live_object_adds_nothing_again(sandbox, namespace, registered_webhook):
     sandbox.api.create(DEPLOYMENT, namespace, manager="helm")
     assert_mirrored(sandbox.api.patch(DEPLOYMENT, {"spec": {"paused": True}}, namespace, manager="helm").body)
 
 
-def test_a_second_call_within_one_write_changes_nothing(sandbox, namespace, server):
+def test_a_second_call_within_one_write_changes_nothing(sandbox, namespace, module_webhook):
     """Both webhooks have the patch and one of their own, so whichever is first is called again after the second."""
     other_policy = POLICY | {"patches": [POLICY["patches"][0], marker("other")]}
     with sandbox.start_webhook(policy=other_policy) as other:
         try:
-            for each in (server, other):
+            for each in (module_webhook, other):
                 each.register(namespace, reinvocationPolicy="IfNeeded")
             created = sandbox.api.create(DEPLOYMENT, namespace, manager="helm").body
         finally:
-            server.unregister()
+            module_webhook.unregister()
     # The one that was called first has seen the other's label, which only a second call can show it.
     assert created["metadata"]["labels"] == {"first": "of-2", "other": "of-2"}
     assert_mirrored(created)
 
 
-def test_bad_patches_are_named_and_the_write_succeeds(sandbox, namespace, webhook):
+def test_bad_patches_are_named_and_the_write_succeeds(sandbox, namespace, registered_webhook):
     reply = sandbox.api.create(CONFIG_MAP, namespace, manager="helm")
     assert reply.body["data"] == {"a": "1"}
     assert "patch 'growing' was skipped" in " ".join(reply.warnings)
     assert "patch 'slip' was skipped" in " ".join(reply.warnings)
 
 
-def test_retention_does_not_undo_a_patch_and_people_are_not_patched(sandbox, namespace, webhook):
+def test_retention_does_not_undo_a_patch_and_people_are_not_patched(sandbox, namespace, registered_webhook):
     sandbox.api.create(CONFIG_MAP, namespace, manager="helm")
     labels = {"debug": "on", "team": "other", "note": "kept"}
     edited = sandbox.api.patch(CONFIG_MAP, {"metadata": {"labels": labels}}, namespace, manager="kubectl-label").body
@@ -150,7 +140,7 @@ def test_retention_does_not_undo_a_patch_and_people_are_not_patched(sandbox, nam
 
 
 @pytest.mark.parametrize(("first", "again"), [("create", "replace"), ("apply", "apply")])
-def test_a_job_older_than_the_patch_can_still_be_deployed(sandbox, namespace, webhook, first, again):
+def test_a_job_older_than_the_patch_can_still_be_deployed(sandbox, namespace, registered_webhook, first, again):
     webhook.unregister()
     getattr(sandbox.api, first)(JOB, namespace, manager="helm")
     webhook.register(namespace)

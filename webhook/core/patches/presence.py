@@ -1,11 +1,10 @@
 """Recognises what a patch wrote earlier, after the API server has defaulted and normalised it."""
 
-import re
 from collections.abc import Mapping
-from fractions import Fraction
 
 from webhook.core.errors import InvalidInputError
 from webhook.core.jsonvalue import Json, Object, Path, list_at, loads, map_at, same
+from webhook.core.quantity import same_quantity
 
 # The fields that identify an item of a well-known list, with their defaults. managedFields tell those of other lists,
 # but only while a manager owns an item, and what admission adds belongs to nobody.
@@ -22,11 +21,6 @@ _LIST_KEYS: dict[str, Object] = {
 }
 
 _QUANTITY_FIELDS = frozenset({"limits", "requests", "overhead", "sizeLimit", "divisor", "averageValue"})
-_QUANTITY = re.compile(r"([-+]?(?:[0-9]{1,30}\.?[0-9]{0,30}|\.[0-9]{1,30})(?:[eE][-+]?[0-9]{1,2})?)([a-zA-Z]{0,2})")
-_UNITS = {
-    **{unit: Fraction(1000) ** power for power, unit in enumerate(("n", "u", "m", "", *"kMGTPE"), start=-3)},
-    **{f"{unit}i": Fraction(1024) ** power for power, unit in enumerate("KMGTPE", start=1)},
-}
 
 
 def covers(stored: Json, written: Json, *, is_quantity: bool = False) -> bool:
@@ -42,7 +36,7 @@ def covers(stored: Json, written: Json, *, is_quantity: bool = False) -> bool:
         return len(stored) == len(written) and all(map(covers, stored, written))
     if same(stored, written):
         return True
-    return is_quantity and (amount := _amount(stored)) is not None and amount == _amount(written)
+    return is_quantity and same_quantity(stored, written)
 
 
 def find_item(obj: Object, list_path: Path, item: Json) -> int | None:
@@ -79,8 +73,3 @@ def _list_keys(obj: Object, list_path: Path) -> Object:
         return dict.fromkeys(map_at(next((loads(key[2:]) for node in nodes for key in node if key[:2] == "k:"), None)))
     except InvalidInputError:
         return {}
-
-
-def _amount(value: Json) -> Fraction | None:
-    match = _QUANTITY.fullmatch(str(value)) if isinstance(value, str | int | float) else None
-    return Fraction(match[1]) * _UNITS[match[2]] if match and match[2] in _UNITS else None

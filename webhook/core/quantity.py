@@ -1,0 +1,27 @@
+"""Kubernetes quantities, which have many spellings: `0.5` and `500m`, `1Gi` and `1024Mi`."""
+
+import re
+from fractions import Fraction
+
+from webhook.core.jsonvalue import Json
+
+_QUANTITY = re.compile(
+    r"([+-]?(?:\d{1,30}\.?\d{0,30}|\.\d{1,30}))(?:[eE]([+-]?\d{1,2})|([KMGTPE]i|[numkMGTPE]))?", re.ASCII
+)
+_FACTORS = {
+    **{suffix: Fraction(1000) ** power for power, suffix in enumerate(("n", "u", "m", "", *"kMGTPE"), -3)},
+    **{f"{prefix}i": Fraction(1024) ** power for power, prefix in enumerate("KMGTPE", 1)},
+}
+
+
+def same_quantity(left: Json, right: Json) -> bool:
+    """False if either is no quantity."""
+    return (amount := _amount(left)) is not None and amount == _amount(right)
+
+
+def _amount(value: Json) -> Fraction | None:
+    match = _QUANTITY.fullmatch(str(value).strip()) if type(value) in (str, int, float) else None
+    if match is None:
+        return None
+    number, exponent, suffix = match.groups(default="")
+    return Fraction(number) * Fraction(10) ** int(exponent or 0) * _FACTORS[suffix]
