@@ -141,9 +141,9 @@ def test_retention_does_not_undo_a_patch_and_people_are_not_patched(sandbox, nam
 
 @pytest.mark.parametrize(("first", "again"), [("create", "replace"), ("apply", "apply")])
 def test_a_job_older_than_the_patch_can_still_be_deployed(sandbox, namespace, registered_webhook, first, again):
-    webhook.unregister()
+    registered_webhook.unregister()
     getattr(sandbox.api, first)(JOB, namespace, manager="helm")
-    webhook.register(namespace)
+    registered_webhook.register(namespace)
     changed = copy.deepcopy(JOB)
     changed["spec"]["backoffLimit"] = 2
     reply = getattr(sandbox.api, again)(changed, namespace, manager="helm")
