@@ -88,14 +88,14 @@ class Play:
         return self
 
     def clean_up(self):
-        """Objects without a namespace would be in the way of the next play."""
+        """Node ports, and objects without a namespace, would be in the way of the next play."""
         for obj in self.leftovers:
-            if "/namespaces/" not in self.sandbox.api.collection_url(obj):
-                url = self.sandbox.api.url(obj)
+            if obj["kind"] == "Service" or "/namespaces/" not in self.sandbox.api.collection_url(obj):
+                url = self.sandbox.api.url(obj, self.namespace)
                 self.sandbox.api.request("DELETE", url)
                 if obj["kind"] == "PersistentVolume":
                     self.sandbox.api.request("PATCH", url, {"metadata": {"finalizers": None}}, content_type=MERGE_PATCH)
-                wait(lambda obj=obj: not self.sandbox.api.get(obj), f"{url} to go")
+                wait(lambda obj=obj: not self.sandbox.api.get(obj, self.namespace), f"{url} to go")
 
     def live(self):
         return self.sandbox.api.get(self.object, self.namespace)
