@@ -3,7 +3,8 @@
 from typing import NamedTuple
 
 from webhook.core.deployers import CONTROL_PLANE_USERS, Deployers, is_person
-from webhook.core.fields.changes import owns_a_change
+from webhook.core.fields.changes import Changes
+from webhook.core.fields.elements import Locator
 from webhook.core.fields.entries import Entry, entries_of
 from webhook.core.fields.sets import MalformedFieldsError, difference
 from webhook.core.globs import Globs
@@ -67,8 +68,8 @@ def _traced_manager(obj: Object, live: Object) -> str:
         touched = [entry for entry in updates if _was_touched(entry, before.get(entry.identity))]
         if updates and not touched:
             # Times count in seconds, so a quick second write only shows in the values that its manager owns.
-            latest = _newest(after).time
-            touched = [e for e in updates if e.time == latest and owns_a_change(e.fields, live, obj, scalars_only=True)]
+            latest, changes = _newest(after).time, Changes(live, obj, Locator())
+            touched = [e for e in updates if e.time == latest and changes.touch(e.fields, scalars_only=True)]
     except MalformedFieldsError:
         return ""
     return _newest(touched).manager if touched else ""

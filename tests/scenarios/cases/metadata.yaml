@@ -171,3 +171,46 @@ scenarios:
       - {replace: helm, with: {metadata: {labels: null}}}
     values: {/metadata/labels: {app: web}}
     by: [metadata]
+  - name: daemon-sets-counter-causes-no-write
+    object: {apiVersion: apps/v1, kind: DaemonSet, spec: {selector: {matchLabels: {app: web}}, template: *template}}
+    steps: [*created, *labelled, {until: {/status/observedGeneration: 1}}, {replace: kubectl-replace}]
+    unwritten: true
+    by: [metadata]
+    silent: [daemonset]
+  - name: alias-that-disagrees-is-not-kept
+    object: {<<: *service, spec: {ports: [{port: 80}]}}
+    steps:
+      - *created
+      - {patch: operator, with: {metadata: {annotations: {service.kubernetes.io/topology-aware-hints: auto}}}}
+      - {replace: helm, with: {metadata: {annotations: {service.kubernetes.io/topology-mode: Disabled}}}}
+    absent: [/metadata/annotations/service.kubernetes.io~1topology-aware-hints]
+    by: [service]
+  - name: profile-annotations-yield-to-new-fields
+    object: {apiVersion: v1, kind: PodTemplate, template: *template}
+    steps:
+      - *created
+      - patch: operator
+        with:
+          template:
+            metadata:
+              annotations:
+                container.apparmor.security.beta.kubernetes.io/web: unconfined
+                seccomp.security.alpha.kubernetes.io/pod: unconfined
+                other.test/id: "42"
+      - replace: helm
+        with:
+          template:
+            spec:
+              securityContext: {seccompProfile: {type: RuntimeDefault}}
+              containers: [{<<: *web, securityContext: {appArmorProfile: {type: RuntimeDefault}}}]
+    values: {/template/metadata/annotations: {other.test/id: "42"}}
+    by: [metadata]
+  - name: unowned-template-annotation-outlives-the-deployers-own
+    object: {apiVersion: v1, kind: PodTemplate, template: *template}
+    steps:
+      - {create: helm, with: {template: {metadata: {annotations: {own: "1"}}}}}
+      - {patch: injector, with: {template: {metadata: {annotations: {injected: "1"}}}}}
+      - {patch: injector, with: [{op: test, path: /metadata/managedFields/1/manager, value: injector}, {op: remove, path: /metadata/managedFields/1}]}
+      - *replaced
+    values: {/template/metadata/annotations: {injected: "1"}}
+    by: [metadata]

@@ -74,3 +74,11 @@ scenarios:
     object: *service
     steps: [*created, {replace: helm, with: {spec: {type: ClusterIP, clusterIP: None}}}]
     refused: clusterIP
+  - name: udp-keeps-sharing-an-explicit-node-port
+    object:
+      <<: *service
+      spec: {type: NodePort, ports: [{name: t, port: 53, nodePort: 30053}, {name: u, port: 53, protocol: UDP}]}
+    steps: [*created, *replaced]
+    values: {/spec/ports/1/nodePort: 30053}
+    unwritten: true
+    by: [service]

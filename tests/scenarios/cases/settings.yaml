@@ -60,3 +60,12 @@ scenarios:
     object: *configmap
     steps: [*created, *labelled, {replace: kubectl-replace}]
     absent: [*foreign-label]
+  - name: field-that-a-patch-removes-moves-no-ownership
+    object: {<<: *configmap, data: {a: "1", debug: "1"}}
+    policy:
+      patches:
+        - name: no-debug
+          definitions: [{selector: {apiVersion: v1, kind: ConfigMap}, jsonPatches: [{op: remove, path: /data/debug}]}]
+    steps: [{create: kubectl-create}, {replace: kubectl-replace}]
+    absent: [/data/debug]
+    unwritten: true

@@ -129,3 +129,53 @@ scenarios:
     rules: *on-pool
     steps: [*applied, {patch: operator, with: {spec: {size: 9}}}, *applied]
     values: {/spec/size: 1}
+  - name: kept-strategy-drops-the-defaulted-surge
+    object: *deployment
+    rules: *on-deployment
+    steps:
+      - *created
+      - {patch: tuner, with: {spec: {strategy: {type: Recreate, rollingUpdate: null}}}}
+      - {until: {/metadata/annotations: "*"}}
+      - *replaced
+    values: {/spec/strategy: {type: Recreate}}
+    unwritten: true
+    by: [mine, metadata]
+  - name: kept-service-type-drops-what-it-has-no-field-for
+    object: {<<: *service, spec: {type: LoadBalancer, externalTrafficPolicy: Local, ports: [{port: 80, nodePort: 30054}]}}
+    rules: [{kind: Service, managedFieldsManagers: [tuner]}]
+    steps:
+      - *created
+      - {patch: tuner, with: {spec: {type: ClusterIP, externalTrafficPolicy: null, ports: [{port: 80}]}}}
+      - *replaced
+    values: {/spec/type: ClusterIP}
+    absent: [/spec/externalTrafficPolicy, /spec/ports/0/nodePort]
+    by: [mine, service]
+  - name: trusted-duplicate-of-a-list-key
+    object: {<<: *deployment, spec: {selector: {matchLabels: {app: web}}, template: {<<: *template, spec: {containers: [{<<: *web, env: [{name: A, value: "1"}]}]}}}}
+    rules: *on-deployment
+    steps:
+      - *created
+      - {patch: tuner, with: [{op: add, path: /spec/template/spec/containers/0/env/-, value: {name: A, value: "2"}}]}
+      - {until: {/metadata/annotations: "*"}}
+      - *replaced
+    kept: [/spec/template/spec/containers/0/env]
+    unwritten: true
+    by: [mine, metadata]
+  - name: applied-probe-comes-back-whole
+    object: *deployment
+    rules: *on-deployment
+    steps:
+      - *created
+      - apply: tuner
+        with: {spec: {template: {spec: {containers: [{name: web, readinessProbe: {httpGet: {port: 80}}}]}}}}
+      - {until: {/metadata/annotations: "*"}}
+      - *replaced
+    kept: [/spec/template/spec/containers/0/readinessProbe]
+    unwritten: true
+    by: [mine, metadata]
+  - name: trusted-value-of-another-type
+    object: {<<: *widget, spec: {size: 1, zones: {a: 1}}}
+    rules: [{group: scenario.test, kind: Widget, managedFieldsManagers: [tuner]}]
+    steps: [*created, {patch: tuner, with: {spec: {size: {min: 1}, zones: [a]}}}, *replaced]
+    values: {/spec: {size: {min: 1}, zones: [a]}}
+    by: [mine]

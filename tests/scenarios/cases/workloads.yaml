@@ -128,3 +128,9 @@ scenarios:
       - replace: helm
         with: {spec: {volumeClaimTemplates: [{metadata: {name: data}, spec: {<<: *claim-spec, resources: {requests: {storage: 2Gi}}}}]}}
     refused: Forbidden
+  - name: pods-own-duplicate-is-not-taken-for-injected
+    object: {apiVersion: v1, kind: Pod, spec: {containers: [{<<: *web, env: [{name: A, value: "1"}]}]}}
+    steps:
+      - {create: helm, with: {spec: {containers: [{<<: *web, env: [{name: A, value: "1"}, {name: A, value: "2"}]}]}}}
+      - *replaced
+    refused: pod updates may not change

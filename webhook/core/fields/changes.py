@@ -5,25 +5,42 @@ from webhook.core.fields.sets import FieldSet, children, is_leaf
 from webhook.core.jsonvalue import MISSING, Json, Object, same
 
 
-def owns_a_change(fields: FieldSet | None, before: Object, after: Object, *, scalars_only: bool = False) -> bool:
-    """Whether a leaf of `fields` has another value in `after`. Status is left out: a write does not carry it.
+class Changes:
+    """What differs between two objects. Many managers can have a part of one list, so each is compared only once."""
 
-    A leaf on a map or list does not prove that its owner has the contents. `scalars_only` is for callers that must be
-    sure.
-    """
-    locator = Locator()
+    __slots__ = ("_after", "_before", "_differing", "_locator")
 
-    def changed(node: FieldSet, old: Json, new: Json) -> bool:
-        if new is MISSING:
-            return False
-        if is_leaf(node):
-            return not (scalars_only and isinstance(new, dict | list)) and not same(old, new)
-        return old != new and any(
-            changed(child, locator.child(old, key), locator.child(new, key)) for key, child in children(node)
-        )
+    def __init__(self, before: Object, after: Object, locator: Locator) -> None:
+        self._before, self._after, self._locator = before, after, locator
+        self._differing: dict[tuple[int, int], bool] = {}
 
-    top = {key: child for key, child in children(fields or {}) if key != "f:status"}
-    return bool(top) and changed(top, before, after)
+    def touch(self, fields: FieldSet | None, *, scalars_only: bool = False) -> bool:
+        """Whether a leaf of `fields` has another value afterwards. Status is left out: a write does not carry it.
+
+        A leaf on a map or list does not prove that its owner has the contents. `scalars_only` is for callers that must
+        be sure.
+        """
+        find = self._locator.child
+
+        def changed(node: FieldSet, old: Json, new: Json) -> bool:
+            if new is MISSING:
+                return False
+            if is_leaf(node):
+                return not (scalars_only and isinstance(new, dict | list)) and not same(old, new)
+            return self._differ(old, new) and any(
+                changed(child, find(old, key), find(new, key)) for key, child in children(node)
+            )
+
+        top = {key: child for key, child in children(fields or {}) if key != "f:status"}
+        return bool(top) and changed(top, self._before, self._after)
+
+    def _differ(self, old: Json, new: Json) -> bool:
+        if not (isinstance(old, dict | list) and isinstance(new, dict | list)):
+            return bool(old != new)
+        pair = id(old), id(new)
+        if pair not in self._differing:
+            self._differing[pair] = old != new
+        return self._differing[pair]
 
 
 def any_leaf_present(fields: FieldSet, value: Json, locator: Locator) -> bool:

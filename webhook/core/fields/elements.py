@@ -1,6 +1,6 @@
 """The keys of a FieldsV1 trie (`f:NAME`, `k:{KEY FIELDS}`, `v:JSON`, `i:N`), and what they point at in an object."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -85,29 +85,31 @@ class Locator:
     __slots__ = ("_indexes",)
 
     def __init__(self) -> None:
-        self._indexes: dict[Hashable, tuple[list[Json], dict[Hashable, int]]] = {}
+        self._indexes: dict[Hashable, tuple[list[Json], dict[Hashable, list[int]]]] = {}
 
     def child(self, value: Json, key: str) -> Json:
-        """What `key` points at within `value`, or MISSING."""
+        """What `key` points at within `value`, or MISSING. Items with the same key come as one tuple."""
         if key.startswith("f:"):
             return value.get(key[2:], MISSING) if isinstance(value, dict) else MISSING
-        position = self.position(value, key)
-        return MISSING if position is None else value[position]
+        positions = self.positions(value, key)
+        if len(positions) > 1:
+            return tuple([value[position] for position in positions])
+        return value[positions[0]] if positions else MISSING
 
-    def position(self, items: Json, key: str) -> int | None:
-        """The index of the item that `key` names; the first one, where a list has duplicates."""
+    def positions(self, items: Json, key: str) -> Sequence[int]:
+        """The indexes of the items that `key` names. Items with the same key, as in `env`, are owned together."""
         element = parse(key)
         if element.rank == FIELD or not isinstance(items, list):
-            return None
+            return ()
         if element.rank == INDEX:
-            return element.value if 0 <= element.value < len(items) else None
+            return (element.value,) if 0 <= element.value < len(items) else ()
         slot = (id(items), element.rank, element.names)
         if slot not in self._indexes:
-            index: dict[Hashable, int] = {}
+            index: dict[Hashable, list[int]] = {}
             for position, item in enumerate(items):
                 if element.rank == VALUE:
-                    index.setdefault(comparable(item), position)
+                    index.setdefault(comparable(item), []).append(position)
                 elif isinstance(item, dict):
-                    index.setdefault(item_key(item, element.names), position)
+                    index.setdefault(item_key(item, element.names), []).append(position)
             self._indexes[slot] = items, index  # holding the list keeps its id from being reused
-        return self._indexes[slot][1].get(element.value)
+        return self._indexes[slot][1].get(element.value, ())

@@ -50,9 +50,10 @@ class Ownership:
     def is_granular(self) -> bool:
         """Whether anyone owns a part on its own. If not, the value may be atomic: FieldsV1 does not say.
 
-        Metadata is granular in every kind, although an emptied map or list stays a leaf of whoever created it.
+        Metadata is granular in every kind, although an emptied map or list stays a leaf of whoever created it. So is
+        a template's, unless it lies within an atomic value.
         """
-        is_metadata = len(self._path) == 2 and self._path[0] == "metadata"
+        is_metadata = self._path[-2:-1] == ("metadata",) and (len(self._path) == 2 or bool(self.claims))
         return is_metadata or bool(self._below) or not all(is_leaf(fields) for _, fields in self.claims)
 
     @property
@@ -90,9 +91,9 @@ class Ownership:
                 if key == "." or not isinstance(child, dict):
                     continue
                 try:
-                    step = key[2:] if key.startswith("f:") else locator.position(value, key)
+                    steps = (key[2:],) if key.startswith("f:") else locator.positions(value, key)
                 except MalformedFieldsError:
                     continue
-                if step is not None:
+                for step in steps:
                     below.setdefault(step, []).append((entry, child))
         return below

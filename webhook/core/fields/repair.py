@@ -9,7 +9,7 @@ sent. Where admission undid that difference, the move is undone too:
 from collections.abc import Callable
 from operator import attrgetter
 
-from webhook.core.fields.changes import any_leaf_present, owns_a_change
+from webhook.core.fields.changes import Changes, any_leaf_present
 from webhook.core.fields.elements import Locator
 from webhook.core.fields.entries import SERVER_ORDER, Entry
 from webhook.core.fields.sets import (
@@ -51,11 +51,12 @@ def repaired_entries(
 
 
 class _Repair:
-    __slots__ = ("_final", "_live", "_locator", "_sent")
+    __slots__ = ("_changes", "_final", "_live", "_locator", "_sent")
 
     def __init__(self, live: Object, sent: Object, final: Object) -> None:
         self._live, self._sent, self._final = live, sent, final
         self._locator = Locator()
+        self._changes = Changes(live, final, self._locator)
 
     def was_stripped(self, before: list[Entry]) -> bool:
         """Tells a write that dropped every owned field from one whose managedFields were removed on purpose.
@@ -85,7 +86,7 @@ class _Repair:
         if not fields:
             return None
         if old and fields == had:
-            if not (new and owns_a_change(had, self._live, self._final)):
+            if not (new and self._changes.touch(had)):
                 return old
             fields = had  # in the API server's own spelling
         return entry._replace(fields=fields, raw={**entry.raw, "fieldsV1": fields})
@@ -99,14 +100,12 @@ class _Repair:
             return False
         owned = {_UNTIMED(entry): entry.fields for entry in before}
         return all(owned.get(_UNTIMED(entry)) == entry.fields for entry in repaired) and not any(
-            owns_a_change(new.fields, self._live, self._final)
-            for old, new in pairs
-            if old and new and old.time != new.time
+            self._changes.touch(new.fields) for old, new in pairs if old and new and old.time != new.time
         )
 
     def _select(self, fields: FieldSet | None, test: _Test, live: Json, sent: Json, final: Json) -> FieldSet | None:
         """The members of `fields` that admission changed and that pass `test`."""
-        if fields is None or sent is final or final is MISSING:
+        if fields is None or sent is final or (final is MISSING and live is not MISSING):
             return None
         below = {}
         if fields:
@@ -119,7 +118,7 @@ class _Repair:
 
 
 def _is_back_to_live(member: FieldSet, live: Json, sent: Json, final: Json) -> bool:
-    return is_leaf(member) and same(final, live)
+    return (is_leaf(member) or not isinstance(final, dict | list)) and same(final, live)
 
 
 def _is_restored(member: FieldSet, live: Json, sent: Json, final: Json) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from webhook.core import names
 from webhook.core.globs import Globs
-from webhook.core.jsonvalue import MISSING, Object, Path, dig, map_at
+from webhook.core.jsonvalue import Path
 
 _NEVER_KEPT_ANNOTATIONS = Globs(
     [
@@ -55,33 +55,3 @@ class Guards:
 def _is_keyed_metadata(path: Path) -> bool:
     """The labels or annotations of the object or of a template in it. Those of a list item may be immutable."""
     return path[-2:-1] == ("metadata",) and path[-1] in _KEYED_METADATA and path[-3:-2] in ((), ("template",))
-
-
-_GROUPS_WITH_PODS = ("", "apps", "batch")
-_HANDLERS = frozenset({"exec", "grpc", "httpGet", "sleep", "tcpSocket"})
-_HANDLER_HOLDERS = frozenset({"livenessProbe", "readinessProbe", "startupProbe", "postStart", "preStop"})
-_RIVALS = {"value": "valueFrom", "valueFrom": "value"}
-
-
-def contradicts(group: str, obj: Object, path: Path) -> bool:
-    """Whether a value at `path` belongs to an alternative that this write gave up, and so would make it invalid.
-
-    No schema is at hand, so this knows the one-of fields of pods and workloads by name.
-    """
-    if group not in _GROUPS_WITH_PODS or path[0] == "metadata" or dig(obj, path, MISSING) is not MISSING:
-        return False
-    for depth, step in enumerate(path[1:], 1):
-        siblings, holder = map_at(obj, *path[:depth]), path[depth - 1]
-        if step in siblings or isinstance(step, int):
-            continue
-        in_item_of = path[depth - 2] if isinstance(holder, int) else None
-        is_partial = depth < len(path) - 1
-        return (
-            (step == "rollingUpdate" and siblings.get("type", "RollingUpdate") != "RollingUpdate")
-            or (in_item_of == "env" and _RIVALS.get(step) in siblings)
-            or (holder == "valueFrom" and bool(siblings))
-            or (in_item_of == "volumes" and len(siblings) > 1)
-            or (holder in _HANDLER_HOLDERS and step in _HANDLERS and not _HANDLERS.isdisjoint(siblings))
-            or (step in _HANDLER_HOLDERS and is_partial)
-        )
-    return False

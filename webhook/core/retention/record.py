@@ -11,7 +11,9 @@ _KARMADA_RECORDS = {
     "labels": "resourcetemplate.karmada.io/managed-labels",
     "annotations": "resourcetemplate.karmada.io/managed-annotations",
 }
-_NEVER_DECLARED = names.WRITTEN_BY_WEBHOOK | {"kubernetes.io/metadata.name"}
+# A DaemonSet's counter, which the API server shows as an annotation. A manifest without it arrives with "0".
+TEMPLATE_GENERATION = "deprecated.daemonset.template.generation"
+_NEVER_DECLARED = names.WRITTEN_BY_WEBHOOK | {"kubernetes.io/metadata.name", TEMPLATE_GENERATION}
 
 
 def recorded_keys(obj: Object, section: str) -> set[str]:

@@ -4,7 +4,7 @@ from webhook.core.fields.entries import Entry
 from webhook.core.fields.ownership import Ownership
 from webhook.core.fields.sets import is_member
 from webhook.core.globs import Globs
-from webhook.core.jsonvalue import MISSING, same
+from webhook.core.jsonvalue import MISSING, Json, same
 from webhook.core.retention.pairing import pair_items
 from webhook.core.retention.write import Field
 
@@ -30,7 +30,7 @@ class _Walk:
         ownership = field.ownership
         if not any(self._trusts(entry) for entry, _ in ownership.claims) or same(field.value, field.live):
             return
-        if not isinstance(field.live, dict | list) or not (ownership.is_granular or after_write.is_granular):
+        if not _merges_with(field.live, field.value) or not (ownership.is_granular or after_write.is_granular):
             field.keep(_REASON)
         elif isinstance(field.live, list):
             self._visit_items(field, after_write)
@@ -41,8 +41,14 @@ class _Walk:
                 self.visit(field.at(key), after_write.at((key,)))
 
     def _is_all_trusted(self, ownership: Ownership) -> bool:
-        """Then a map comes back whole, with the defaults that it needs to be valid."""
-        return all(self._trusts(entry) and is_member(fields) for entry, fields in ownership.claims)
+        """Then a map comes back whole, with the defaults that it needs to be valid.
+
+        An apply owns the fields that it lists, but never the map around them.
+        """
+        return all(
+            self._trusts(entry) and (is_member(fields) or entry.operation == "Apply")
+            for entry, fields in ownership.claims
+        )
 
     def _visit_items(self, items: Field, after_write: Ownership) -> None:
         pairs = pair_items(items.items, items.live, items.ownership.key_names)
@@ -57,3 +63,8 @@ class _Walk:
         return any(map(self._trusts, owners)) and all(
             self._trusts(entry) or not self._write.is_deployer(entry) for entry in owners
         )
+
+
+def _merges_with(live: Json, value: Json) -> bool:
+    """Whether parts of `live` can go into `value`. Without a schema, a field can change its type."""
+    return isinstance(live, dict | list) and (value is MISSING or value is None or type(value) is type(live))

@@ -8,10 +8,11 @@ from webhook.core.draft import Draft
 from webhook.core.fields.entries import Entry, entries_of
 from webhook.core.fields.ownership import Ownership
 from webhook.core.fields.sets import is_leaf
-from webhook.core.jsonvalue import MISSING, Json, Object, Path, dig, same
+from webhook.core.jsonvalue import MISSING, Json, Object, Path, dig, map_at, same
 from webhook.core.lookups import Lookups
 from webhook.core.outcome import Kept, Outcome
-from webhook.core.retention.guards import Guards, contradicts
+from webhook.core.retention.alternatives import contradicts, displaced_by_type
+from webhook.core.retention.guards import Guards
 from webhook.core.retention.pairing import pair_items
 from webhook.core.writer import Writer, is_overwrite
 
@@ -42,6 +43,8 @@ class Write:
         self.live_ownership = Ownership.of(live, self.live_entries)
         self.sent_ownership = Ownership.of(sent, self.sent_entries)
         """Ownership as the API server has moved it for this write."""
+        self.kept_within: dict[Path, list[int]] = {}
+        """For each live list, where `outcome.kept` has something inside it."""
 
     def root(self, rule: str) -> "Field":
         """The whole object, for the rule of this name."""
@@ -129,6 +132,16 @@ class Field:
                     self.at(key).keep(reason)
         elif not contradicts(write.group, write.draft.object, self.path) and write.draft.put(self.path, self.live):
             self._record(self.path, self.live_path, reason)
+            if self.path[-1] == "type":
+                self._drop_what_the_type_excludes()
+
+    def _drop_what_the_type_excludes(self) -> None:
+        write, path = self.write, self.path[:-1]
+        holders = map_at(write.draft.object, *path), map_at(write.live, *self.live_path[:-1])
+        for displaced in displaced_by_type(write.group, write.kind, path, *holders):
+            if not write.guards.is_claimed(displaced) and write.draft.put(displaced, MISSING):
+                live_path = self.live_path[:-1] + displaced[len(path) :]
+                self._record(displaced, live_path, "unset, because the kept type has no such field")
 
     def restore_items(self, live_indexes: Collection[int], pairs: dict[int, int], reason: str) -> None:
         """Brings live list items back, each behind the item that it follows in the live list.
@@ -166,11 +179,16 @@ class Field:
         managers = tuple(
             dict.fromkeys([shorten(entry.manager) for entry in self.write.live_ownership.at(live_path).owners])
         )
-        self.write.outcome.kept.append(Kept(path, self.rule, reason, managers))
+        kept = self.write.outcome.kept
+        for depth, step in enumerate(path):
+            if type(step) is int:
+                self.write.kept_within.setdefault(live_path[:depth], []).append(len(kept))
+        kept.append(Kept(path, self.rule, reason, managers))
 
     def _renumber_kept(self, moved: dict[int, int]) -> None:
         depth, kept = len(self.path), self.write.outcome.kept
-        for position, earlier in enumerate(kept):
+        for position in self.write.kept_within.get(self.live_path, ()):
+            earlier = kept[position]
             if earlier.path[:depth] == self.path and len(earlier.path) > depth:
                 index = earlier.path[depth]
                 new_index = moved.get(index, index) if isinstance(index, int) else index

@@ -21,14 +21,14 @@ def service(obj: Field) -> None:
     _fill_addresses(spec.at("clusterIP"), spec.at("clusterIPs"))
 
     health_check = spec.at("healthCheckNodePort")
-    requested = [dig(port, ("nodePort",)) for port in spec.at("ports").items] + [health_check.value]
+    requested = [dig(port, ("nodePort",)) for port in spec.at("ports").items]
     if service_type == "LoadBalancer":
         spec.at("loadBalancerClass").fill("it cannot be changed")
         if spec.at("externalTrafficPolicy").value == "Local" and health_check.live not in requested:
             health_check.fill(_ALLOCATED)
     allocates = service_type == "LoadBalancer" and spec.at("allocateLoadBalancerNodePorts").value is not False
     if allocates or service_type == "NodePort":
-        _fill_node_ports(spec.at("ports"), set(map(comparable, requested)))
+        _fill_node_ports(spec.at("ports"), health_check.value)
 
 
 def _fill_addresses(primary: Field, addresses: Field) -> None:
@@ -38,7 +38,7 @@ def _fill_addresses(primary: Field, addresses: Field) -> None:
         addresses.fill(_ALLOCATED)
 
 
-def _fill_node_ports(ports: Field, requested: set[tuple[int, Json]]) -> None:
+def _fill_node_ports(ports: Field, health_check: Json) -> None:
     items, live_items = dict(enumerate(ports.items)), dict(enumerate(ports.live_items))
     pairs = pair_by(lambda port: text_at(port, "name"), items, live_items)
     for live_index, index in pairs.items():
@@ -47,10 +47,12 @@ def _fill_node_ports(ports: Field, requested: set[tuple[int, Json]]) -> None:
 
     # TCP and UDP may share a node port, but only on the same service port.
     holders: dict[Hashable, list[tuple[Hashable, str]]] = {}
+    for item in ports.items:
+        holders.setdefault(comparable(dig(item, ("nodePort",))), []).append(_number_and_protocol(item))
     for live_index, index in sorted(pairs.items()):
         port = ports.item(index, live_index)
         node_port = port.at("nodePort")
-        if node_port.value or comparable(node_port.live) in requested:
+        if node_port.value or not node_port.live or node_port.live == health_check:
             continue
         number, protocol = _number_and_protocol(port.value)
         others = holders.setdefault(comparable(node_port.live), [])
