@@ -25,7 +25,7 @@ def test_text_over_the_limit_is_refused_before_it_is_made():
 
 
 def test_each_render_has_a_budget_of_its_own():
-    template = Template("{{range 60000}}{{end}}done")
+    template = Template("{{range 40000}}{{end}}done")
     assert [template.render({}) for _ in range(3)] == ["done"] * 3
 
 

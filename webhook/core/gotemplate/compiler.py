@@ -115,7 +115,7 @@ class _Compiler:
             empty = True
             for key, item in _entries(run, evaluate(run, dot), with_keys=with_keys):
                 empty = False
-                run.steps -= 1 + len(slots)
+                run.steps -= 2 + len(slots)
                 if slots:
                     run.variables[slots[0]] = key
                     run.variables[slots[-1]] = item

@@ -11,9 +11,9 @@ MAX_SOURCE_DEPTH = 50
 MAX_CALL_DEPTH = 200
 MAX_VALUE_DEPTH = 100
 
-# A step is about a quarter of a microsecond, so a runaway ends after some 50 ms. To price a function, call it in an
+# A step is about a third of a microsecond, so a runaway ends after some 60 ms. To price a function, call it in an
 # endless range with its worst arguments and time that; `benchmarks.templates` does so for the costliest ones.
-MAX_STEPS = 200_000
+MAX_STEPS = 170_000
 # Characters for one step, where C code runs over a string.
 CHARACTERS_PER_STEP = 128
 

@@ -40,7 +40,10 @@ class Builder:
     def add_escaped(self, budget: Budget, text: str, escape: Callable[[Budget, str], str]) -> None:
         """Escaping can make text six times as long, so it is done a piece at a time."""
         for start in range(0, len(text), _CHUNK):
-            self.add(escape(budget, text[start : start + _CHUNK]))
+            piece = text[start : start + _CHUNK]
+            escaped = escape(budget, piece)
+            budget.spend((len(escaped) - len(piece)) // 6)  # each escape costs more than the character it replaces
+            self.add(escaped)
 
     def text(self) -> str:
         return from_bytes(self._bytes)
