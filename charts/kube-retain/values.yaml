@@ -86,7 +86,7 @@ workers: 2
 logLevel: info
 # The API server connects to this port of the pod, so a firewall in front of the nodes must let it through.
 port: 8443
-# The memory figures are for two workers (docs/install.md). There is no CPU limit: throttling would delay writes.
+# The memory figures are for two workers (docs/performance.md). There is no CPU limit: throttling would delay writes.
 resources:
   requests: {cpu: 100m, memory: 128Mi}
   limits: {memory: 384Mi}
