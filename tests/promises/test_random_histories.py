@@ -51,7 +51,8 @@ def to_object(name, fields):
         "apiVersion": "scenario.test/v1",
         "kind": "Pool",
         "metadata": {"name": name} | {key: value for key, value in metadata.items() if value},
-        "spec": {"zones": ["a"]} | section("spec") | ({"members": members} if members else {}),
+        # One member always stays, because the API server refuses an apply that empties a custom resource's list.
+        "spec": section("spec") | {"members": [{"id": 1}, *members]},
     }
 
 

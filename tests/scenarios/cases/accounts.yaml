@@ -71,7 +71,7 @@ scenarios:
     steps:
       - *created
       - {until: {/rules/0: "*"}}
-      - {replace: helm, with: {aggregationRule: {clusterRoleSelectors: [{matchLabels: {none: "true"}}]}}}
+      - {replace: helm, with: {rules: null, aggregationRule: {clusterRoleSelectors: [{matchLabels: {none: "true"}}]}}}
     absent: [/rules/0]
   - name: plain-role-can-shrink
     object: {<<: *role, rules: [*pods, {<<: *pods, resources: [secrets]}]}

@@ -7,7 +7,6 @@ sent. Where admission undid that difference, the move is undone too:
 """
 
 from collections.abc import Callable
-from operator import attrgetter
 
 from webhook.core.fields.changes import Changes, any_leaf_present
 from webhook.core.fields.elements import Locator
@@ -26,8 +25,6 @@ from webhook.core.jsonvalue import MISSING, Json, Object, list_at, same
 
 # Judges one member of a field set by its live, sent and final value.
 _Test = Callable[[FieldSet, Json, Json, Json], bool]
-_Pair = tuple[Entry | None, Entry | None]
-_UNTIMED = attrgetter("operation", "manager", "api_version", "subresource")
 
 
 def repaired_entries(
@@ -67,16 +64,15 @@ class _Repair:
 
     def entries(self, before: list[Entry], after: list[Entry]) -> list[Entry]:
         unmatched = {entry.identity: entry for entry in before}
-        pairs: list[_Pair] = [(unmatched.pop(new.identity, None), new) for new in after]
+        pairs: list[tuple[Entry | None, Entry | None]] = [(unmatched.pop(new.identity, None), new) for new in after]
         pairs += [(old, None) for old in unmatched.values()]
-        repaired = [entry for old, new in pairs if (entry := self._entry(old, new))]
-        repaired.sort(key=SERVER_ORDER)
-        return before if self._is_only_reordered(before, repaired, pairs) else repaired
+        # The API server skips a write only if the entries are in the order in which it would store them.
+        return sorted([entry for old, new in pairs if (entry := self._entry(old, new))], key=SERVER_ORDER)
 
     def _entry(self, old: Entry | None, new: Entry | None) -> Entry | None:
         had, has = old.fields if old else None, new.fields if new else None
         if had == has:
-            return new
+            return old if old and new and old.time != new.time and not self._has_changed(old, new) else new
         gained = self._select(difference(has, had), _is_back_to_live, self._live, self._sent, self._final)
         lost = self._select(difference(had, has), _is_restored, self._live, self._sent, self._final)
         fields = union(difference(has, gained), lost)
@@ -86,22 +82,14 @@ class _Repair:
         if not fields:
             return None
         if old and fields == had:
-            if not (new and self._changes.touch(had)):
+            if not (new and self._has_changed(old, new)):
                 return old
             fields = had  # in the API server's own spelling
         return entry._replace(fields=fields, raw={**entry.raw, "fieldsV1": fields})
 
-    def _is_only_reordered(self, before: list[Entry], repaired: list[Entry], pairs: list[_Pair]) -> bool:
-        """Whether a change that was undone has re-timed its writer's entry, and so moved it.
-
-        The API server skips a write whose entries differ in their times, but not one that has them in another order.
-        """
-        if len(before) != len(repaired) or list(map(_UNTIMED, before)) == list(map(_UNTIMED, repaired)):
-            return False
-        owned = {_UNTIMED(entry): entry.fields for entry in before}
-        return all(owned.get(_UNTIMED(entry)) == entry.fields for entry in repaired) and not any(
-            self._changes.touch(new.fields) for old, new in pairs if old and new and old.time != new.time
-        )
+    def _has_changed(self, old: Entry, new: Entry) -> bool:
+        """Whether a manager with the same fields as before deserves its new time, which can be a write by itself."""
+        return old.api_version != new.api_version or self._changes.touch(old.fields)
 
     def _select(self, fields: FieldSet | None, test: _Test, live: Json, sent: Json, final: Json) -> FieldSet | None:
         """The members of `fields` that admission changed and that pass `test`."""
