@@ -35,7 +35,7 @@ def repaired_entries(
     `before` and `after` are the entries of `live` and of `sent`.
     """
     sent_entries = list_at(sent, "metadata", "managedFields")
-    if not before or len(after) != len(sent_entries):
+    if not live or len(after) != len(sent_entries):
         return None
     repair = _Repair(live, sent, final)
     try:
