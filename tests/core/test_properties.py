@@ -1,6 +1,7 @@
 """What must hold for every review. A failure names its seed; KUBE_RETAIN_SEEDS=100000 tries more of them."""
 
 import copy
+import gc
 import json
 import os
 from random import Random
@@ -54,6 +55,20 @@ def test_a_write_by_anyone_but_a_deployer_is_never_changed(manager):
         answer = review(well_formed_review(Random(seed), manager), POLICY)
 
         assert answer["response"] == {"uid": "r-1", "allowed": True}, seed
+
+
+@pytest.mark.parametrize("manager", ["helm", ""])
+def test_a_review_leaves_no_cycle_that_would_keep_it_in_memory(manager):
+    requests = [well_formed_review(Random(seed), manager) for seed in range(300)]
+    gc.collect()
+    gc.disable()
+    try:
+        for request in requests:
+            review(request, POLICY)
+        garbage = gc.collect()
+    finally:
+        gc.enable()
+    assert garbage < len(requests)  # other threads may leave a little
 
 
 def test_repaired_ownership_is_valid_and_follows_the_values():

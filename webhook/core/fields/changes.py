@@ -20,19 +20,20 @@ class Changes:
         A leaf on a map or list does not prove that its owner has the contents. `scalars_only` is for callers that must
         be sure.
         """
-        find = self._locator.child
-
-        def changed(node: FieldSet, old: Json, new: Json) -> bool:
-            if new is MISSING:
-                return False
-            if is_leaf(node):
-                return not (scalars_only and isinstance(new, dict | list)) and not same(old, new)
-            return self._differ(old, new) and any(
-                changed(child, find(old, key), find(new, key)) for key, child in children(node)
-            )
-
         top = {key: child for key, child in children(fields or {}) if key != "f:status"}
-        return bool(top) and changed(top, self._before, self._after)
+        return bool(top) and self._changed(top, self._before, self._after, scalars_only)
+
+    def _changed(self, node: FieldSet, old: Json, new: Json, scalars_only: bool) -> bool:
+        if new is MISSING:
+            return False
+        if is_leaf(node):
+            return not (scalars_only and isinstance(new, dict | list)) and not same(old, new)
+        if self._differ(old, new):
+            find = self._locator.child
+            for key, child in children(node):
+                if self._changed(child, find(old, key), find(new, key), scalars_only):
+                    return True
+        return False
 
     def _differ(self, old: Json, new: Json) -> bool:
         if not (isinstance(old, dict | list) and isinstance(new, dict | list)):
