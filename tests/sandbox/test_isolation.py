@@ -2,8 +2,8 @@ from webhook.sandbox.client import HttpsClient
 
 
 def test_tools_ignore_the_users_own_settings(sandbox, monkeypatch, tmp_path):
-    monkeypatch.setenv("HOME", str(tmp_path))
-    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path))
+    for name in ("HOME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME", "K8S_BIN"):
+        monkeypatch.setenv(name, str(tmp_path))
     monkeypatch.setenv("KUBECONFIG", str(tmp_path / "production"))
     monkeypatch.setenv("HELM_KUBECONTEXT", "production")
     assert sandbox.control_plane.server in sandbox.kubectl("cluster-info").stdout

@@ -41,11 +41,11 @@ class Sandbox:
         self._controller_flags = controller_flags
 
     def __enter__(self) -> Self:
-        binaries = find_binaries(CONTROL_PLANE if self._controllers else CONTROL_PLANE[:2])
+        self._binaries = find_binaries(CONTROL_PLANE if self._controllers else CONTROL_PLANE[:2])
         self.workspace = Workspace()
         try:
             self.credentials = Credentials(self.folder)
-            self.control_plane = ControlPlane(self.workspace, binaries, self.credentials)
+            self.control_plane = ControlPlane(self.workspace, self._binaries, self.credentials)
             self.control_plane.start(self._apiserver_flags)
             if self._controllers:
                 self.control_plane.start_controllers(self._controller_flags)
@@ -134,7 +134,7 @@ class Sandbox:
         words = [str(argument) for argument in args]
         try:
             done = subprocess.run(
-                [str(find_binaries([name]) / name), *words],
+                [str(self._binaries / name), *words],
                 input=stdin if isinstance(stdin, str) else jsonvalue.dumps(stdin).decode(),
                 env=self.workspace.environment({"KUBECONFIG": str(self.kubeconfig), "HOME": str(self.folder)}),
                 process_group=self.workspace.process_group,
