@@ -26,7 +26,7 @@ def problems(patches, variables=()):
         ({"value": 1, "op": "move"}, ".op", "must be add, replace or remove, not 'move'"),
         ({"value": 1, "path": "spec.a"}, ".path", "'spec.a' is not a JSON pointer"),
         ({"value": 1, "path": ""}, ".path", "is required"),
-        ({"value": 1, "valuefrom": {}}, ".valuefrom", "unknown key: did you mean valueFrom?"),
+        ({"value": 1, "valuefrom": {}}, ".valuefrom", "unknown key: did you mean 'valueFrom'?"),
     ],
 )
 def test_each_wrong_operation_has_its_own_message(fields, where, cause):

@@ -14,6 +14,7 @@ from webhook.core.response import respond
 from webhook.core.retention import metadata
 from webhook.core.retention.record import as_record
 from webhook.core.retention.write import Write
+from webhook.core.typenames import group_of
 from webhook.core.writer import Writer
 
 
@@ -49,7 +50,7 @@ def record_managed_labels(obj: Object) -> Object:
 def _overwrite(desired: Object, live: Object, policy: Policy) -> Write:
     _require_objects(desired=desired, live=live)
     write = Write(
-        group=text_at(desired, "apiVersion").rpartition("/")[0],
+        group=group_of(text_at(desired, "apiVersion")),
         kind=text_at(desired, "kind"),
         namespace=text_at(desired, "metadata", "namespace") or text_at(live, "metadata", "namespace"),
         sent=desired,

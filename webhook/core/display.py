@@ -1,6 +1,8 @@
 """Makes paths and users' text fit for one line of a warning, a log or a terminal."""
 
 import re
+from collections.abc import Collection
+from difflib import get_close_matches
 
 from webhook.core.jsonvalue import Path
 
@@ -21,6 +23,12 @@ def show_path(path: Path) -> str:
             quoted = printable(shorten(step).replace("\\", "\\\\").replace('"', '\\"'))
             parts.append(f'["{quoted}"]')
     return "".join(parts).removeprefix(".")
+
+
+def suggest(word: str, choices: Collection[str]) -> str:
+    """The fix for a word that is none of `choices`."""
+    close = get_close_matches(word, choices, n=1)
+    return f"did you mean {close[0]!r}?" if close else f"choose from {', '.join(sorted(choices))}"
 
 
 def printable(text: str) -> str:

@@ -1,5 +1,6 @@
 """JSON values: reading, writing, comparing and looking inside. The only importer of msgspec."""
 
+import re
 from collections.abc import Iterable
 from typing import Any, TypeAlias
 
@@ -20,6 +21,7 @@ class _Missing:
 # Stands for "no such key", which null does not.
 MISSING: Any = _Missing()
 
+_INDEX = re.compile(r"0|[1-9][0-9]{0,8}")
 _decode = msgspec.json.Decoder().decode
 _encode = msgspec.json.Encoder().encode
 _encode_sorted = msgspec.json.Encoder(order="sorted").encode
@@ -112,6 +114,11 @@ def pointer(path: Iterable[str | int]) -> str:
 
 def pointer_step(key: str) -> str:
     return "/" + key.replace("~", "~0").replace("/", "~1")
+
+
+def pointer_index(step: str) -> int | None:
+    """The position that a step of a pointer names if it meets a list."""
+    return int(step) if _INDEX.fullmatch(step) else None
 
 
 def parse_pointer(text: str) -> tuple[str, ...]:

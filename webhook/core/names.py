@@ -1,5 +1,6 @@
-"""The annotations that kube-retain reads and writes. Users store them, so their names and formats are fixed."""
+"""The annotations that kube-retain reads and writes."""
 
+# Its own. Users store them, so their names and formats are fixed.
 IGNORE = "kube-retain.io/ignore"
 RETAIN = "kube-retain.io/retain"
 TRUSTED_MANAGERS = "kube-retain.io/trusted-managers"
@@ -9,3 +10,7 @@ RECORDS = {"labels": "kube-retain.io/managed-labels", "annotations": "kube-retai
 
 WRITTEN_BY_WEBHOOK = frozenset({DEPENDENCIES, *RECORDS.values()})
 ALL = WRITTEN_BY_WEBHOOK | {IGNORE, RETAIN, TRUSTED_MANAGERS}
+
+LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
+# A DaemonSet's counter, which the API server shows as an annotation. A manifest without it arrives with "0".
+TEMPLATE_GENERATION = "deprecated.daemonset.template.generation"

@@ -7,13 +7,7 @@ from webhook.core.globs import Globs
 from webhook.core.jsonvalue import Object, Path, map_at
 
 _CONTENT_METADATA = ("name", "generateName", "namespace", "labels", "annotations", "finalizers", "ownerReferences")
-_HIDDEN_ANNOTATIONS = frozenset(
-    {
-        "kubectl.kubernetes.io/last-applied-configuration",
-        "deprecated.daemonset.template.generation",
-        *names.WRITTEN_BY_WEBHOOK,
-    }
-)
+_HIDDEN_ANNOTATIONS = names.WRITTEN_BY_WEBHOOK | {names.LAST_APPLIED, names.TEMPLATE_GENERATION}
 # Tools add these as they deploy, so their managers own them although no manifest has them.
 _STAMPS = Globs(
     [

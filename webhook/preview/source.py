@@ -7,6 +7,7 @@ from webhook.core.errors import KubeRetainError
 from webhook.core.jsonvalue import Object, map_at, text_at
 from webhook.core.lookups import Lookups
 from webhook.core.schema import Shape
+from webhook.core.typenames import group_of
 
 Method = Literal["replace", "apply"]
 
@@ -24,7 +25,7 @@ class Identity(NamedTuple):
 
     @property
     def group(self) -> str:
-        return self.api_version.rpartition("/")[0]
+        return group_of(self.api_version)
 
 
 @dataclass(frozen=True, slots=True)

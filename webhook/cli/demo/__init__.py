@@ -7,8 +7,9 @@ from collections.abc import Iterator
 
 from webhook.cli import terminal
 from webhook.cli.demo import report
-from webhook.cli.demo.stage import IGNORE_LABEL, play
+from webhook.cli.demo.stage import play
 from webhook.cli.demo.stories import STORIES
+from webhook.core import names
 from webhook.sandbox import Sandbox, WebhookServer, find_binaries
 from webhook.sandbox.binaries import CONTROL_PLANE
 
@@ -19,7 +20,7 @@ mode: enforce  # audit: report what would be kept, and change nothing
 """
 # An autoscaler would otherwise first act after 15 s.
 _CONTROLLER_FLAGS = ["--horizontal-pod-autoscaler-sync-period=1s"]
-_NOT_IGNORED = {"matchExpressions": [{"key": IGNORE_LABEL, "operator": "NotIn", "values": ["true"]}]}
+_NOT_IGNORED = {"matchExpressions": [{"key": names.IGNORE, "operator": "NotIn", "values": ["true"]}]}
 
 
 def run(keep: bool) -> bool:

@@ -6,12 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from webhook.cli.demo.stories import VERSION_LABEL, Story
-from webhook.core import jsonvalue, yamltext
+from webhook.core import jsonvalue, names, yamltext
 from webhook.core.jsonvalue import MISSING, Json, Object, dig, list_at, map_at, text_at
 from webhook.sandbox import Sandbox, wait
 
 WITHOUT, WITH = "without", "with"
-IGNORE_LABEL = "kube-retain.io/ignore"
 OLD_VERSION, NEW_VERSION = "v1", "v2"
 
 _KEYED = {
@@ -69,7 +68,7 @@ def manifests_folder(sandbox: Sandbox) -> Path:
 
 
 def play(sandbox: Sandbox, stories: Sequence[Story]) -> list[Comparison]:
-    sandbox.create_namespace(WITHOUT, {IGNORE_LABEL: "true"})
+    sandbox.create_namespace(WITHOUT, {names.IGNORE: "true"})
     sandbox.create_namespace(WITH)
     manifests_folder(sandbox).mkdir()
     for story in stories:

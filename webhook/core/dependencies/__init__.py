@@ -3,9 +3,8 @@
 from webhook.core.dependencies.missing import Missing, find_missing
 from webhook.core.dependencies.references import references_of
 from webhook.core.jsonvalue import Object, text_at
-from webhook.core.names import DEPENDENCIES as ANNOTATION
 
-__all__ = ["ANNOTATION", "Missing", "annotation_value", "find_missing", "get_dependencies"]
+__all__ = ["Missing", "annotation_value", "find_missing", "get_dependencies"]
 
 
 def get_dependencies(obj: Object) -> list[Object]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from webhook.core.jsonvalue import Json, Object, dig, list_at, text_at
+from webhook.core.typenames import group_of
 
 _CLAIM = "PersistentVolumeClaim"
 _TEMPLATE = ("spec", "template", "spec")
@@ -85,7 +86,7 @@ def intended_type(obj: Json) -> tuple[str, str] | None:
 
 
 def _group_kind(obj: Json) -> tuple[str, str]:
-    return text_at(obj, "apiVersion").rpartition("/")[0], text_at(obj, "kind")
+    return group_of(text_at(obj, "apiVersion")), text_at(obj, "kind")
 
 
 def _in_pod(spec: Json, claim_templates: set[str]) -> Iterator[Reference]:

@@ -4,11 +4,11 @@ from collections.abc import Hashable, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from webhook.core import listkeys
 from webhook.core.errors import InvalidInputError
 from webhook.core.jsonvalue import MISSING, Json, Object, loads
 
-# The one default among the list keys of Kubernetes' own types. Objects under admission are defaulted; files are not.
-_KEY_DEFAULTS = {"protocol": "TCP"}
+_KEY_DEFAULTS = {"protocol": listkeys.DEFAULT_PROTOCOL}
 _LONGEST_CACHED_KEY = 256
 
 

@@ -1,17 +1,15 @@
 """Applies operations in admission, where they may meet their own result. The only importer of jsonpatch."""
 
-import re
 from collections.abc import Iterable
 from functools import reduce
 
 import jsonpatch
 
-from webhook.core.jsonvalue import MISSING, Json, Object, Path, clone, dig, pointer, same
+from webhook.core.jsonvalue import MISSING, Json, Object, Path, clone, dig, pointer, pointer_index, same
 from webhook.core.patches.errors import PatchError
 from webhook.core.patches.model import Edit
 from webhook.core.patches.presence import covers, find_item
 
-_INDEX = re.compile(r"0|[1-9][0-9]{0,8}")
 _END = "-"
 # Their keys may look like indexes, as the ports in ingress-nginx's tcp-services do.
 _STRING_MAPS = frozenset({"labels", "annotations", "data", "binaryData"})
@@ -39,7 +37,8 @@ def locate(obj: Object, steps: tuple[str, ...]) -> Path:
     path: list[str | int] = []
     value: Json = obj
     for step in steps:
-        path.append(int(step) if isinstance(value, list) and _INDEX.fullmatch(step) else step)
+        index = pointer_index(step) if isinstance(value, list) else None
+        path.append(step if index is None else index)
         value = dig(value, path[-1:])
     return tuple(path)
 
@@ -72,7 +71,7 @@ def _with_parents(edit: Edit, depth: int) -> Json:
             value = {step: value}
         elif step in (_END, "0") and position == len(steps) - 1:  # The API server drops empty lists.
             value = [value]
-        elif step == _END or _INDEX.fullmatch(step):
+        elif step == _END or pointer_index(step) is not None:
             raise PatchError(f"cannot add {edit.path}: the list {pointer(steps[:position])} does not exist")
         else:
             value = {step: value}

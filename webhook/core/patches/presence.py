@@ -2,21 +2,18 @@
 
 from collections.abc import Mapping
 
+from webhook.core import listkeys
 from webhook.core.errors import InvalidInputError
 from webhook.core.jsonvalue import Json, Object, Path, list_at, loads, map_at, same
 from webhook.core.quantity import same_quantity
 
 # The fields that identify an item of a well-known list, with their defaults. managedFields tell those of other lists,
 # but only while a manager owns an item, and what admission adds belongs to nobody.
-_NAMED = ("containers", "initContainers", "env", "volumes", "imagePullSecrets", "resourceClaims", "schedulingGates")
 _LIST_KEYS: dict[str, Object] = {
-    **{field: {"name": None} for field in _NAMED},
-    "volumeMounts": {"mountPath": None},
-    "volumeDevices": {"devicePath": None},
-    "hostAliases": {"ip": None},
-    "ports": {"containerPort": None, "port": None, "protocol": "TCP"},
+    **{name: dict.fromkeys(keys) for name, keys in listkeys.BY_LIST_NAME.items()},
+    "imagePullSecrets": {"name": None},
+    "ports": {"containerPort": None, "port": None, "protocol": listkeys.DEFAULT_PROTOCOL},
     "tolerations": {"key": None, "operator": "Equal", "value": None, "effect": None},
-    "topologySpreadConstraints": {"topologyKey": None, "whenUnsatisfiable": None},
     "ownerReferences": {"uid": None},
 }
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from webhook.core.globs import Globs
 from webhook.core.jsonvalue import Object, dig
 from webhook.core.patches.variables import BUILTIN
 
@@ -41,12 +42,4 @@ def is_class_pattern(name: str) -> bool:
 
 def _has_class(patterns: tuple[str, ...], item_variables: Object, builtin_key: str) -> bool:
     name = dig(item_variables, (BUILTIN, builtin_key, "class"))
-    return isinstance(name, str) and any(_matches(pattern, name) for pattern in patterns)
-
-
-def _matches(pattern: str, name: str) -> bool:
-    if pattern.startswith("*"):
-        return name.endswith(pattern[1:])
-    if pattern.endswith("*"):
-        return name.startswith(pattern[:-1])
-    return name == pattern
+    return isinstance(name, str) and Globs(patterns).match(name)

@@ -1,8 +1,8 @@
 """Checks the shape of parsed input, and gathers every problem with its path instead of stopping at the first."""
 
-import difflib
 from collections.abc import Collection, Iterator
 
+from webhook.core.display import suggest
 from webhook.core.errors import InvalidInputError
 from webhook.core.jsonvalue import Json, Object
 
@@ -30,9 +30,9 @@ class Shape:
             return None
         if self._closed and known is not None:
             for key in [str(key) for key in value if key not in known]:
-                close = difflib.get_close_matches(key, list(known), n=1)
-                hint = f"did you mean {close[0]}?" if close else f"the keys here are {', '.join(known)}"
-                self.complain(f"{where}.{key if key.isprintable() else ascii(key)}", f"unknown key: {hint}")
+                self.complain(
+                    f"{where}.{key if key.isprintable() else ascii(key)}", f"unknown key: {suggest(key, known)}"
+                )
         return value
 
     def items(self, value: Json, where: str, *, required: bool = False) -> Iterator[tuple[Json, str]]:

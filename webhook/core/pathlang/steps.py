@@ -1,13 +1,10 @@
 """The steps of a route through an object."""
 
-import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from webhook.core.errors import InvalidInputError
-from webhook.core.jsonvalue import Json, Object, parse_pointer
-
-_INDEX = re.compile(r"0|[1-9][0-9]{0,8}")
+from webhook.core.jsonvalue import Json, Object, parse_pointer, pointer_index
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,4 +44,4 @@ Route = tuple[Step, ...]
 def parse_pointer_route(text: str) -> Route:
     if not text:
         raise InvalidInputError("an empty pointer names the whole object: name a field, as in /spec/replicas")
-    return tuple(Step(key, int(key) if _INDEX.fullmatch(key) else None) for key in parse_pointer(text))
+    return tuple(Step(key, pointer_index(key)) for key in parse_pointer(text))

@@ -1,14 +1,13 @@
 """The policy file's format, and errors that name the key and the fix. The only importer of pydantic."""
 
 from collections.abc import Callable, Collection
-from difflib import get_close_matches
 from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
 from pydantic.alias_generators import to_camel
 from pydantic_core import ErrorDetails
 
-from webhook.core.display import show_path
+from webhook.core.display import show_path, suggest
 from webhook.core.errors import PolicyError
 from webhook.core.jsonvalue import Json
 from webhook.core.pathlang import parse_jq_route, parse_pointer_route
@@ -29,7 +28,7 @@ def _parsed_by(parse: Callable[[str], object]) -> AfterValidator:
 def _one_of(what: str, names: Collection[str]) -> AfterValidator:
     def check(name: str) -> str:
         if name not in names:
-            raise ValueError(f"there is no {what} {name!r}: {_suggest(name, names)}")
+            raise ValueError(f"there is no {what} {name!r}: {suggest(name, names)}")
         return name
 
     return AfterValidator(check)
@@ -154,7 +153,7 @@ def _explain(error: ErrorDetails) -> str:
     path, context = error["loc"], error.get("ctx", {})
     match error["type"]:
         case "extra_forbidden":
-            fix = f"unknown key: {_suggest(str(path[-1]), _keys_of(_section_at(path[:-1])))}"
+            fix = f"unknown key: {suggest(str(path[-1]), _keys_of(_section_at(path[:-1])))}"
         case "missing":
             fix = f"is required: add `{path[-1]}: {_REQUIRED_VALUES.get(path, '...')}`"
         case "literal_error":
@@ -164,11 +163,6 @@ def _explain(error: ErrorDetails) -> str:
         case other:
             fix = _FIXES.get(other, error["msg"])
     return f"{show_path(path) or 'the policy'}: {fix}"
-
-
-def _suggest(word: str, choices: Collection[str]) -> str:
-    close = get_close_matches(word, choices, n=1)
-    return f"did you mean {close[0]!r}?" if close else f"choose from {', '.join(sorted(choices))}"
 
 
 def _keys_of(section: type[BaseModel]) -> dict[str, Any]:

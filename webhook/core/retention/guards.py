@@ -8,7 +8,7 @@ from webhook.core.jsonvalue import Path
 
 _NEVER_KEPT_ANNOTATIONS = Globs(
     [
-        "kubectl.kubernetes.io/last-applied-configuration",  # it can hold an old password
+        names.LAST_APPLIED,  # it can hold an old password
         "autoscaling.alpha.kubernetes.io/*",  # fields of a newer HPA version in disguise
         *names.ALL,  # once kept, a hand-made rule would pass for the manifest's own
     ]

@@ -1,28 +1,24 @@
 """On an overwrite, keeps the metadata that the manifest omits and no deployer declared."""
 
+from webhook.core import names
 from webhook.core.display import show_path
-from webhook.core.jsonvalue import Json, Object, dig, list_at, map_at, text_at
+from webhook.core.jsonvalue import Json, dig, map_at, text_at
 from webhook.core.outcome import Kept
 from webhook.core.retention.annotating import NO_ROOM, room_in, size_of
 from webhook.core.retention.pairing import pair_items
 from webhook.core.retention.pod_template import template_annotations
-from webhook.core.retention.record import TEMPLATE_GENERATION, recorded_keys
-from webhook.core.retention.write import Field, Write, is_empty
+from webhook.core.retention.record import recorded_keys
+from webhook.core.retention.validated_annotations import fitting_pod, fitting_service
+from webhook.core.retention.write import UNDECLARED, Field, Write, is_empty
 
 RULE = "metadata"
-_UNDECLARED = "no deployer declared it"
 
-_SOURCE_RANGES = "service.beta.kubernetes.io/load-balancer-source-ranges"
-_TOPOLOGY_ALIASES = ("service.kubernetes.io/topology-mode", "service.kubernetes.io/topology-aware-hints")
-_APPARMOR_PROFILE_OF = "container.apparmor.security.beta.kubernetes.io/"
-_SECCOMP_PROFILE_OF = "container.seccomp.security.alpha.kubernetes.io/"
-_SECCOMP_PROFILE = "seccomp.security.alpha.kubernetes.io/pod"
 _RIVAL_FINALIZERS = ("orphan", "foregroundDeletion")
 
 
 def keep_labels(obj: Field) -> None:
     for label in _undeclared(obj.at("metadata", "labels"), "labels"):
-        label.keep(_UNDECLARED)
+        label.keep(UNDECLARED)
 
 
 def keep_the_rest(obj: Field) -> None:
@@ -49,12 +45,12 @@ def _undeclared(section: Field, record: str | None = None) -> list[Field]:
 def _keep_annotations(obj: Field) -> None:
     annotations, kind = obj.at("metadata", "annotations"), (obj.write.group, obj.write.kind)
     if kind == ("apps", "DaemonSet"):
-        _undo_reset(annotations.at(TEMPLATE_GENERATION))
+        _undo_reset(annotations.at(names.TEMPLATE_GENERATION))
     candidates = _undeclared(annotations, "annotations")
     if not candidates:
         return
     if kind == ("", "Service"):
-        candidates = [field for field in candidates if _fits_service(field, obj.value)]
+        candidates = fitting_service(candidates, obj.value)
     # A replicator that finds its marker would believe that its copy is still there.
     if bereft := _managers_losing_data(obj):
         candidates = [field for field in candidates if bereft.isdisjoint(e.manager for e in field.ownership.owners)]
@@ -65,14 +61,6 @@ def _undo_reset(counter: Field) -> None:
     """The API server keeps the value itself, so there is nothing to report, but it would store the change of owner."""
     if counter.live and counter.value and counter.value != counter.live:
         counter.write.draft.put(counter.path, counter.live)
-
-
-def _fits_service(annotation: Field, service: Object) -> bool:
-    key = annotation.path[-1]
-    if key in _TOPOLOGY_ALIASES:
-        present = map_at(service, "metadata", "annotations")
-        return all(present.get(alias, annotation.live) == annotation.live for alias in _TOPOLOGY_ALIASES)
-    return key != _SOURCE_RANGES or text_at(service, "spec", "type") == "LoadBalancer"
 
 
 def _managers_losing_data(obj: Field) -> set[str]:
@@ -87,27 +75,7 @@ def _keep_template_annotations(obj: Field) -> None:
     annotations = template_annotations(obj)
     if annotations and (candidates := _undeclared(annotations)):
         pod, live_pod = (map_at(side, *annotations.path[:-2], "spec") for side in (obj.value, obj.live))
-        profiles, live_profiles = _profile_fields(pod), _profile_fields(live_pod)
-        fitting = [field for field in candidates if _fits_pod(str(field.path[-1]), profiles, live_profiles)]
-        _keep_while_they_fit(annotations, fitting)
-
-
-def _profile_fields(pod: Object) -> Object:
-    """For each annotation that could name a security profile in this pod, the field that has succeeded it."""
-    shared = map_at(pod, "securityContext")
-    profiles = {_SECCOMP_PROFILE: shared.get("seccompProfile")}
-    for container in list_at(pod, "containers") + list_at(pod, "initContainers"):
-        name, own = text_at(container, "name"), map_at(container, "securityContext")
-        profiles[_APPARMOR_PROFILE_OF + name] = own.get("appArmorProfile") or shared.get("appArmorProfile")
-        profiles[_SECCOMP_PROFILE_OF + name] = own.get("seccompProfile")
-    return profiles
-
-
-def _fits_pod(key: str, profiles: Object, live_profiles: Object) -> bool:
-    """The API server refuses a profile that differs from the field's, and AppArmor's for a container that is gone."""
-    if key not in profiles:
-        return not key.startswith(_APPARMOR_PROFILE_OF)
-    return profiles[key] in (None, live_profiles.get(key))
+        _keep_while_they_fit(annotations, fitting_pod(candidates, pod, live_pod))
 
 
 def _keep_while_they_fit(annotations: Field, candidates: list[Field]) -> None:
@@ -117,7 +85,7 @@ def _keep_while_they_fit(annotations: Field, candidates: list[Field]) -> None:
             continue
         if (size := size_of(str(field.path[-1]), field.live)) <= room:
             room -= size
-            field.keep(_UNDECLARED)
+            field.keep(UNDECLARED)
         else:
             field.write.outcome.notes.append(f"did not keep {show_path(field.path)}: {NO_ROOM}")
 
@@ -143,7 +111,7 @@ def _is_controller(reference: Json) -> bool:
 def _keep_undeclared_items(items: Field, key_names: tuple[str, ...], unfit: list[bool]) -> None:
     pairs = pair_items(items.items, items.live, key_names)
     omitted = [index for index, excluded in enumerate(unfit) if index not in pairs and not excluded]
-    items.restore_items([index for index in omitted if not items.item(index, index).is_declared], pairs, _UNDECLARED)
+    items.restore_items([index for index in omitted if not items.item(index, index).is_declared], pairs, UNDECLARED)
 
 
 def _fill_resource_version(write: Write) -> None:

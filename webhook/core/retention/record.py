@@ -11,9 +11,7 @@ _KARMADA_RECORDS = {
     "labels": "resourcetemplate.karmada.io/managed-labels",
     "annotations": "resourcetemplate.karmada.io/managed-annotations",
 }
-# A DaemonSet's counter, which the API server shows as an annotation. A manifest without it arrives with "0".
-TEMPLATE_GENERATION = "deprecated.daemonset.template.generation"
-_NEVER_DECLARED = names.WRITTEN_BY_WEBHOOK | {"kubernetes.io/metadata.name", TEMPLATE_GENERATION}
+_NEVER_DECLARED = names.WRITTEN_BY_WEBHOOK | {"kubernetes.io/metadata.name", names.TEMPLATE_GENERATION}
 
 
 def recorded_keys(obj: Object, section: str) -> set[str]:

@@ -16,6 +16,10 @@ from webhook.core.retention.guards import Guards
 from webhook.core.retention.pairing import pair_items
 from webhook.core.writer import Writer, is_overwrite
 
+# Reasons that several rules give.
+UNDECLARED = "no deployer declared it"
+INJECTED = "admission injected it"
+
 
 class Write:
     """A deployer's write: what it sent, what is live, and the object that will be stored."""

@@ -1,5 +1,7 @@
 """Tells Kubernetes' own kinds, which Go types decode and default, from custom resources."""
 
+from webhook.core.typenames import group_of
+
 _BUILTIN_PREFIXES = (
     "admissionregistration",
     "apiextensions",
@@ -21,5 +23,5 @@ _BUILTIN_GROUPS = frozenset(f"{prefix}.k8s.io" for prefix in _BUILTIN_PREFIXES)
 
 def is_builtin(api_version: str) -> bool:
     """A custom resource's group must have a dot. Some end in k8s.io too, such as the Gateway API's."""
-    group = api_version.rpartition("/")[0]
+    group = group_of(api_version)
     return "." not in group or group in _BUILTIN_GROUPS

@@ -1,18 +1,12 @@
 """A schema for when there is no cluster to ask: what managedFields reveal, and Kubernetes' best-known list keys."""
 
+from webhook.core import listkeys
 from webhook.core.fields.ownership import Ownership
 from webhook.core.jsonvalue import Json, Object, text_at
 from webhook.core.schema.groups import is_builtin
 from webhook.core.schema.shape import Shape
 
-_BUILTIN_KEYS = {
-    **dict.fromkeys(("containers", "initContainers", "ephemeralContainers", "env", "volumes"), ("name",)),
-    **dict.fromkeys(("secrets", "webhooks", "schedulingGates", "resourceClaims"), ("name",)),
-    "volumeMounts": ("mountPath",),
-    "volumeDevices": ("devicePath",),
-    "hostAliases": ("ip",),
-    "topologySpreadConstraints": ("topologyKey", "whenUnsatisfiable"),
-}
+_BUILTIN_KEYS = listkeys.BY_LIST_NAME | dict.fromkeys(("ephemeralContainers", "secrets", "webhooks"), ("name",))
 _PORT_KEYS = {"containers": "containerPort", "initContainers": "containerPort", "spec": "port"}
 # The creator of such a map keeps a leaf on it, whatever others or admission put inside later.
 _GRANULAR = ("metadata", "labels", "annotations", "spec", "data", "resources", "securityContext")
@@ -40,7 +34,7 @@ def _learn(schema: Object, value: Json, place: Ownership, names: tuple[str, str]
         if "x-kubernetes-list-type" not in schema:
             schema |= _list_type(place, _builtin_keys(*names) if knows_keys else ())
         if "protocol" in schema.get("x-kubernetes-list-map-keys", ()):
-            item_schema.setdefault("properties", {})["protocol"] = {"default": "TCP"}
+            item_schema.setdefault("properties", {})["protocol"] = {"default": listkeys.DEFAULT_PROTOCOL}
         for index, item in enumerate(value):
             _learn(item_schema, item, place.at((index,)), names, knows_keys)
 

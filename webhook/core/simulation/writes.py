@@ -1,5 +1,6 @@
 """The object that a webhook is sent for a deploy, and the object that is stored afterwards."""
 
+from webhook.core import names
 from webhook.core.draft import Draft
 from webhook.core.fields.entries import Entry
 from webhook.core.jsonvalue import MISSING, Object, Path, dig, list_at, map_at, text_at
@@ -13,7 +14,7 @@ from webhook.core.simulation.tracking import entries_after_apply, entries_after_
 # What conversion or a built-in admission plugin puts back before a webhook is called.
 _BACK_BEFORE_WEBHOOKS: dict[tuple[str, str], list[Path]] = {
     ("v1", "Pod"): [("spec", "priority"), ("spec", "preemptionPolicy")],
-    ("apps/v1", "DaemonSet"): [("metadata", "annotations", "deprecated.daemonset.template.generation")],
+    ("apps/v1", "DaemonSet"): [("metadata", "annotations", names.TEMPLATE_GENERATION)],
 }
 _BACK_AFTER_WEBHOOKS: dict[tuple[str, str], list[Path]] = {
     ("v1", "Namespace"): [("spec", "finalizers")],

@@ -3,10 +3,9 @@
 from webhook.core.jsonvalue import same, text_at
 from webhook.core.retention.builtin.registry import rule
 from webhook.core.retention.pairing import pair_items
-from webhook.core.retention.write import Field, is_empty
+from webhook.core.retention.write import UNDECLARED, Field, is_empty
 
 _GENERATED = "the cluster generated it"
-_UNDECLARED = "no deployer declared it"
 
 
 @rule("service-account", group="", kind="ServiceAccount")
@@ -19,7 +18,7 @@ def service_account(obj: Field) -> None:
     secrets = obj.at("secrets")
     _append(secrets, [i for i in _omitted(secrets, token, pull) if not _deployer_owns(secrets.item(i, i))], _GENERATED)
     if is_overwrite:
-        _append(secrets, [i for i in _omitted(secrets, "") if not _deployer_owns(secrets.item(i, i))], _UNDECLARED)
+        _append(secrets, [i for i in _omitted(secrets, "") if not _deployer_owns(secrets.item(i, i))], UNDECLARED)
 
     # This list is atomic: a deployer with one entry owns the generated ones too. No cluster puts a token in it.
     pull_secrets = obj.at("imagePullSecrets")
@@ -27,7 +26,7 @@ def service_account(obj: Field) -> None:
         _append(pull_secrets, _omitted(pull_secrets, pull), _GENERATED)
         return
     if is_overwrite:
-        pull_secrets.fill(_UNDECLARED)
+        pull_secrets.fill(UNDECLARED)
     _append(pull_secrets, _omitted(pull_secrets, token, pull), _GENERATED)
 
 

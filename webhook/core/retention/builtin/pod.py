@@ -3,9 +3,8 @@
 from webhook.core.jsonvalue import MISSING, same, text_at
 from webhook.core.retention.builtin.registry import rule
 from webhook.core.retention.pairing import pair_items
-from webhook.core.retention.write import Field
+from webhook.core.retention.write import INJECTED, Field
 
-_INJECTED = "admission injected it"
 # A manifest's owner holds these even when they are empty, because Go always writes them out.
 _ALWAYS_PRESENT = ("resources", "securityContext")
 # Removing a gate is how a pod is released, and the API server refuses to add one.
@@ -28,7 +27,7 @@ def _restore_unowned(field: Field) -> None:
         return
     ownership = field.ownership
     if field.value is MISSING and not ownership.claims:
-        field.keep(_INJECTED)
+        field.keep(INJECTED)
     elif field.value is MISSING or (
         ownership.claims and not ownership.is_granular and field.path[-1] not in _ALWAYS_PRESENT
     ):
@@ -38,7 +37,7 @@ def _restore_unowned(field: Field) -> None:
         for live_index, index in pairs.items():
             _restore_unowned(field.item(index, live_index))
         omitted = [index for index in range(len(field.live)) if index not in pairs]
-        field.restore_items([index for index in omitted if not ownership.at((index,)).claims], pairs, _INJECTED)
+        field.restore_items([index for index in omitted if not ownership.at((index,)).claims], pairs, INJECTED)
     else:
         for key in field.live_keys:
             _restore_unowned(field.at(key))
@@ -49,4 +48,4 @@ def _restore_node_tolerations(tolerations: Field) -> None:
     pairs = pair_items(tolerations.items, tolerations.live_items, ("effect", "key"))
     keys = [text_at(toleration, "key") for toleration in tolerations.live_items]
     omitted = [index for index, key in enumerate(keys) if index not in pairs and key.startswith("node.kubernetes.io/")]
-    tolerations.restore_items(omitted, pairs, _INJECTED)
+    tolerations.restore_items(omitted, pairs, INJECTED)

@@ -4,6 +4,7 @@ from webhook.core.errors import LookupFailedError
 from webhook.core.jsonvalue import Json, Object, dig, list_at, map_at, text_at
 from webhook.core.retention.builtin.registry import rule
 from webhook.core.retention.write import Field, Write
+from webhook.core.typenames import group_of
 
 _HPA_MANAGER = "kube-controller-manager"
 
@@ -54,7 +55,7 @@ def _autoscalers_of(write: Write) -> list[Object] | None:
 
 def _target(autoscaler: Object) -> tuple[str, str, str]:
     target = map_at(autoscaler, "spec", "scaleTargetRef")
-    return text_at(target, "apiVersion").rpartition("/")[0], text_at(target, "kind"), text_at(target, "name")
+    return group_of(text_at(target, "apiVersion")), text_at(target, "kind"), text_at(target, "name")
 
 
 def _scales_to_zero(autoscaler: Object) -> bool:

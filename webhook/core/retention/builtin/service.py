@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable
 
+from webhook.core import listkeys
 from webhook.core.fields.elements import comparable
 from webhook.core.jsonvalue import Json, dig, text_at
 from webhook.core.retention.builtin.registry import rule
@@ -62,4 +63,4 @@ def _fill_node_ports(ports: Field, health_check: Json) -> None:
 
 
 def _number_and_protocol(port: Json) -> tuple[Hashable, str]:
-    return comparable(dig(port, ("port",))), text_at(port, "protocol") or "TCP"
+    return comparable(dig(port, ("port",))), text_at(port, "protocol") or listkeys.DEFAULT_PROTOCOL

@@ -4,7 +4,7 @@ from webhook.core.jsonvalue import MISSING, text_at
 from webhook.core.retention.builtin.registry import rule
 from webhook.core.retention.pairing import pair_by
 from webhook.core.retention.pod_template import template_annotations
-from webhook.core.retention.write import Field
+from webhook.core.retention.write import INJECTED, Field
 
 _GENERATED = "the API server generated it"
 _JOB_LABELS = ("controller-uid", "job-name", "batch.kubernetes.io/controller-uid", "batch.kubernetes.io/job-name")
@@ -24,7 +24,7 @@ def job(obj: Field) -> None:
         if key in _JOB_LABELS:
             label.fill(_GENERATED)
         elif label.value is MISSING and obj.ownership.claims and not label.ownership.claims:
-            label.keep("admission injected it")
+            label.keep(INJECTED)
 
 
 @rule("restart-stamp", group="*", kind="*")
