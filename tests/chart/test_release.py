@@ -2,6 +2,7 @@
 
 import re
 import shutil
+import ssl
 import sys
 from base64 import b64decode
 
@@ -9,6 +10,7 @@ import pytest
 
 from tests.support.chart import CA, CERTIFICATE_MODES, CHART, only, render
 from webhook.sandbox import wait
+from webhook.sandbox.client import HttpsClient
 from webhook.sandbox.workspace import free_port
 
 CONFIGURATION = {
@@ -116,6 +118,23 @@ def test_under_its_own_account_it_keeps_fields_and_looks_things_up(sandbox, name
     assert (deployed["metadata"]["labels"], deployed["spec"]["replicas"]) == ({"team": "a"}, 4)
     assert '"error"' not in (running.folder / "certs.log").read_text()
     assert running.stop_pod() == [0, 0]
+
+
+def test_what_it_may_get_for_warn_missing_cannot_be_read_through_a_made_up_review(sandbox, namespace, running):
+    manifest = {"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "private", "namespace": namespace}}
+    sandbox.api.create(manifest | {"data": {"key": "value"}}, manager="other")
+    manifest["metadata"]["annotations"] = {"kube-retain.io/retain": "/data"}
+    request = {"uid": "1", "operation": "UPDATE", "options": {"fieldManager": "helm"}, "object": manifest}
+    review = {"apiVersion": "admission.k8s.io/v1", "kind": "AdmissionReview", "request": request}
+    tls = ssl.create_default_context(cafile=running.folder / "tls" / "ca.crt")
+    tls.check_hostname = False
+
+    caller = HttpsClient(running.port, tls)
+    answer = caller.request("POST", "/mutate?timeout=30s", review).check().body
+    caller.close()
+
+    assert answer["response"] == {"uid": "1", "allowed": True}
+    assert "--no-fetch" in (running.folder / "webhook.log").read_text()
 
 
 def test_upgrades_and_the_pods_do_not_fight_over_the_certificates(sandbox, running):

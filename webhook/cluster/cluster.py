@@ -28,9 +28,9 @@ class Cluster:
         self.server = transport.access.server
         self.default_namespace = transport.access.namespace
 
-    def lookups(self, seconds: float) -> Lookups:
-        """Look-ups that all end within `seconds` from now."""
-        return ClusterLookups(self._transport, self._discovery, Deadline(seconds))
+    def lookups(self, seconds: float, *, may_fetch: bool = True) -> Lookups:
+        """Look-ups that all end within `seconds` from now. Without `may_fetch`, `live_object` always fails."""
+        return ClusterLookups(self._transport, self._discovery, Deadline(seconds), may_fetch=may_fetch)
 
     def resource(self, api_version: str, kind: str, timeout: float = _COMMAND_SECONDS) -> Resource:
         """Raises UnknownKindError if the cluster does not serve it."""

@@ -15,14 +15,17 @@ _AUTOSCALERS = Resource("autoscaling/v2", "HorizontalPodAutoscaler", "horizontal
 class ClusterLookups:
     """The look-ups of one review, which share one deadline."""
 
-    __slots__ = ("_deadline", "_discovery", "_transport")
+    __slots__ = ("_deadline", "_discovery", "_may_fetch", "_transport")
 
-    def __init__(self, transport: Transport, discovery: Discovery, deadline: Deadline) -> None:
+    def __init__(self, transport: Transport, discovery: Discovery, deadline: Deadline, *, may_fetch: bool) -> None:
         self._transport = transport
         self._discovery = discovery
         self._deadline = deadline
+        self._may_fetch = may_fetch
 
     def live_object(self, api_version: str, kind: str, namespace: str, name: str) -> Object | None:
+        if not self._may_fetch:
+            raise ApiError("live objects are not fetched: the server runs with --no-fetch")
         if kind == "Secret" and "/" not in api_version:
             raise ApiError("Secrets are never fetched: a made-up review must not become a way to read one")
         return self._get(api_version, kind, namespace, name, JSON)

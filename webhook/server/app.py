@@ -9,14 +9,15 @@ from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 import flask
 from werkzeug.exceptions import HTTPException, MethodNotAllowed
 
-from webhook.cluster import Cluster, connect
+from webhook.cluster import connect
 from webhook.core.errors import KubeRetainError
 from webhook.core.policy import Policy, load_policy, parse_policy
 from webhook.server import logs, metrics
 from webhook.server.connection import ARRIVED, JSON_HEADERS, STOPPING, VERIFIED
+from webhook.server.options import Options
 from webhook.server.refusals import RefusedError, failure
 from webhook.server.reloading import Reloading
-from webhook.server.reviews import Reviewer
+from webhook.server.reviews import LookupsWithin, Reviewer
 from webhook.server.site import Site
 
 _TIMEOUT = re.compile(r"(?:^|&)timeout=(\d{1,5}(?:\.\d{1,9})?)(s|ms)(?:&|$)", re.ASCII)
@@ -25,7 +26,7 @@ _DEFAULT_TIMEOUT_SECONDS = 3.0
 
 def create(site: Site) -> WSGIApplication:
     """Raises KubeRetainError for a bad policy or kubeconfig."""
-    reviewer = Reviewer(_watch_policy(site), _connect(site.options.kubeconfig), site.metrics)
+    reviewer = Reviewer(_watch_policy(site), _connect(site.options), site.metrics)
     needs_certificate = site.options.client_ca is not None
     routes = _flask_routes(site)
 
@@ -90,14 +91,14 @@ def _watch_policy(site: Site) -> Callable[[], Policy]:
     return policy.get
 
 
-def _connect(kubeconfig: str | None) -> Cluster | None:
+def _connect(options: Options) -> LookupsWithin:
     try:
-        return connect(kubeconfig)
+        return functools.partial(connect(options.kubeconfig).lookups, may_fetch=not options.no_fetch)
     except KubeRetainError as error:
-        if kubeconfig is not None:
+        if options.kubeconfig is not None:
             raise
         logs.log(logs.WARNING, "no cluster access: reviews are answered without look-ups", cause=str(error))
-        return None
+        return lambda seconds: None
 
 
 @functools.lru_cache(maxsize=32)

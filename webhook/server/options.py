@@ -12,6 +12,7 @@ class Options:
     port: int = 8443
     policy: Path | None = None
     kubeconfig: str | None = None
+    no_fetch: bool = False
     client_ca: Path | None = None
     workers: int = 2
     log_level: str = "info"

@@ -4,11 +4,11 @@ from collections.abc import Callable
 from http import HTTPStatus
 from time import monotonic
 
-from webhook.cluster import Cluster
 from webhook.core import wire
 from webhook.core.display import show_path
 from webhook.core.errors import InvalidInputError
 from webhook.core.jsonvalue import Object, dumps, map_at, text_at
+from webhook.core.lookups import Lookups
 from webhook.core.outcome import Outcome
 from webhook.core.pipeline import evaluate
 from webhook.core.policy import Policy
@@ -17,13 +17,16 @@ from webhook.server import limits, logs
 from webhook.server.metrics import Metrics
 from webhook.server.refusals import RefusedError, failure
 
+LookupsWithin = Callable[[float], Lookups | None]
+"""Given the seconds that one review's look-ups may take. None stands for no cluster access."""
+
 _SHORTEST_LOOKUP_SECONDS = 0.1
 
 
 class Reviewer:
-    def __init__(self, policy: Callable[[], Policy], cluster: Cluster | None, metrics: Metrics) -> None:
+    def __init__(self, policy: Callable[[], Policy], lookups: LookupsWithin, metrics: Metrics) -> None:
         self._policy = policy
-        self._cluster = cluster
+        self._lookups = lookups
         self._metrics = metrics
 
     def answer(self, read: Callable[[], bytes], arrived: float, timeout: float) -> tuple[str, bytes]:
@@ -37,8 +40,7 @@ class Reviewer:
                 review = wire.read_review(read())
                 policy = self._policy()
                 seconds = min(limits.LOOKUP_SECONDS, (arrived + timeout - monotonic()) / 3)
-                lookups = self._cluster.lookups(max(seconds, _SHORTEST_LOOKUP_SECONDS)) if self._cluster else None
-                outcome = evaluate(review, policy, lookups)
+                outcome = evaluate(review, policy, self._lookups(max(seconds, _SHORTEST_LOOKUP_SECONDS)))
             except InvalidInputError as error:
                 raise RefusedError(HTTPStatus.BAD_REQUEST, str(error)) from None
             answer = dumps(respond(outcome, policy))

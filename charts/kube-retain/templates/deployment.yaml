@@ -75,6 +75,10 @@ spec:
             - --policy=/config/policy.yaml
             - --workers={{ .Values.workers }}
             - --log-level={{ .Values.logLevel }}
+            {{- /* Or a made-up review could read whatever the account may get for another purpose. */}}
+            {{- if not .Values.rbac.fetch }}
+            - --no-fetch
+            {{- end }}
             {{- if .Values.clientCA }}
             - --client-ca=/config/client-ca.crt
             {{- end }}

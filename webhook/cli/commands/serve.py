@@ -17,6 +17,7 @@ _FILE = click.Path(path_type=Path, readable=False)  # the server reports a bad f
 @click.option("--tls-key", type=_FILE, required=True, help="Its private key, in PEM.")
 @click.option("--policy", type=_FILE, help="Policy file. Without one, the built-in rules apply.")
 @click.option("--kubeconfig", metavar="PATH", help="For look-ups. Default: the pod's account, or kubectl's config.")
+@click.option("--no-fetch", is_flag=True, help="Never fetch a live object, whatever the policy or a review says.")
 @click.option("--client-ca", type=_FILE, help="Require a client certificate of this CA on /mutate.")
 @click.option("--workers", type=click.IntRange(1, 64), default=Options.workers, metavar="N", help="Worker processes.")
 @click.option(
