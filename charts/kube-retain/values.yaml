@@ -25,6 +25,8 @@ failurePolicy: Ignore
 timeoutSeconds: 3
 # IfNeeded asks again after a later webhook has changed the object, at the price of a second call.
 reinvocationPolicy: Never
+# Their objects are never sent. Under Fail, nor are their service accounts' writes that name no field manager: add the
+# namespaces of what a pod needs in order to start, such as the network plugin's.
 excludeNamespaces: [kube-system, kube-node-lease]
 # Label selectors for a staged rollout. A namespaceSelector does not hold back cluster-scoped objects.
 namespaceSelector: {}

@@ -15,10 +15,10 @@ def intercept(sandbox):
     registered = []
 
     def register(values=None, **how):
-        objects = render({"failurePolicy": "Fail", "timeoutSeconds": 30, **(values or {})}, **how)
+        objects = render({"timeoutSeconds": 30, **(values or {})}, **how)
         configuration = only(objects, "MutatingWebhookConfiguration")
         (entry,) = configuration["webhooks"]
-        entry["clientConfig"] = recorder.client_config("chart")
+        entry |= {"clientConfig": recorder.client_config("chart"), "failurePolicy": "Fail"}
         unconditional = {
             "name": "all.example.com",
             "clientConfig": recorder.client_config("all"),

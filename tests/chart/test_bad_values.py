@@ -4,7 +4,9 @@ import pytest
 
 from tests.support.chart import CA, CHART, template
 from webhook.core import yamltext
+from webhook.core.policy.presets import preset_names
 from webhook.core.policy.schema import PolicyFile
+from webhook.core.retention import BUILTIN_RULES
 from webhook.tls import private_key
 
 FETCH = {"policy": {"liveObject": "fetch"}}
@@ -29,6 +31,10 @@ def fetching(groups, resources):
         ({"clientCA": "LS0tLS1CRUdJTg=="}, "clientCA"),
         ({"policy": {"mod": "audit"}}, "mod"),
         ({"policy": {"mode": "Audit"}}, "mode"),
+        ({"policy": {"presets": ["relaoder"]}}, "presets"),
+        ({"policy": {"disabledRules": ["replica"]}}, "disabledRules"),
+        ({"policy": {"rules": [{"name": "web", "jsonPointers": ["/a"]}]}}, "kind"),
+        ({"failurePolicy": "Fail", "replicas": 0}, "would refuse every deploy"),
         ({"policy": {"deployers": {"manager": ["ci"]}}}, "manager"),
         ({"policy": {"deployers": {"users": "ci"}}}, "users"),
         ({"policy": {"rules": [{"kind": "Pod", "jsonPointer": ["/a"]}]}}, "jsonPointer"),
@@ -79,4 +85,5 @@ def test_the_schema_knows_exactly_the_keys_and_choices_of_a_policy():
         return {node["const"]} if "const" in node else set(node.get("enum", []))
 
     chart, server = json.loads((CHART / "values.schema.json").read_text()), PolicyFile.model_json_schema()
-    assert outline(chart["properties"]["policy"], chart["definitions"]) == outline(server, server["$defs"])
+    names = {"presets": [set(preset_names())], "disabledRules": [BUILTIN_RULES]}
+    assert outline(chart["properties"]["policy"], chart["definitions"]) == outline(server, server["$defs"]) | names

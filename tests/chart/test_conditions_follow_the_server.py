@@ -76,6 +76,23 @@ def test_a_write_is_sent_if_and_only_if_the_server_could_take_it_for_a_deployers
     assert sent - by_deployers - unknowable == set()
 
 
+@pytest.mark.parametrize(("failure_policy", "spared"), [("Ignore", set()), ("Fail", {("network:plugin", "")})])
+def test_failing_closed_spares_the_accounts_of_excluded_namespaces(sandbox, intercept, failure_policy, spared):
+    role = {"apiVersion": "rbac.authorization.k8s.io/v1", "kind": "ClusterRole", "metadata": {"name": "cluster-admin"}}
+    requests = intercept({"failurePolicy": failure_policy, "excludeNamespaces": ["network"]})
+    writes = set(product(["network:plugin", "network:argocd-manager", "network-2:plugin"], ["", "helm"]))
+
+    for account, manager in writes:
+        sandbox.api.acting_as(f"system:serviceaccount:{account}").replace(role, manager=manager, dry_run=True)
+
+    sent = {
+        (r["userInfo"]["username"].removeprefix("system:serviceaccount:"), r["options"].get("fieldManager", ""))
+        for r in requests["chart"]
+        if r["name"] == "cluster-admin"
+    }
+    assert writes - sent == spared
+
+
 @pytest.mark.parametrize("record", ["auto", "always", "never"])
 @pytest.mark.parametrize("accounts", [{}, {"users": ["robot"]}, {"groups": ["deployers"]}])
 def test_every_create_that_the_server_would_change_is_sent(sandbox, namespace, intercept, record, accounts):

@@ -57,7 +57,8 @@ has(request.options) && has(request.options.fieldManager) && request.options.fie
 
 {{/*
 webhook.core.writer, as far as it can be told without the object. A write that names no field manager is left for the
-server to judge from managedFields, unless it comes from the control plane.
+server to judge from managedFields, unless it comes from the control plane. When failing closed, the service accounts
+of excluded namespaces count as part of that: a network plugin that is refused could keep the webhook's pods down.
 */}}
 {{- define "kube-retain.mayBeDeployer" -}}
 {{- $builtin := .Files.Get "files/deployers.yaml" | fromYaml -}}
@@ -69,11 +70,15 @@ server to judge from managedFields, unless it comes from the control plane.
 {{- $users = concat $builtin.users $users -}}
 {{- end -}}
 {{- $byAccount := include "kube-retain.hasAccount" (dict "users" $users "groups" $deployers.groups) -}}
+{{- $vital := $builtin.controlPlaneUsers -}}
+{{- if eq .Values.failurePolicy "Fail" -}}
+{{- range .Values.excludeNamespaces }}{{ $vital = append $vital (printf "system:serviceaccount:%s:*" .) }}{{ end -}}
+{{- end -}}
 {{ include "kube-retain.namesManager" . }}
 ? ({{ with $managers }}request.options.fieldManager.matches({{ include "kube-retain.globs" . }})
   || {{ end }}{{ $byAccount }})
   && !request.options.fieldManager.matches({{ include "kube-retain.globs" $builtin.personManagers }})
-: !{{ include "kube-retain.hasAccount" (dict "users" $builtin.controlPlaneUsers) }}
+: !{{ include "kube-retain.hasAccount" (dict "users" $vital) }}
   || {{ $byAccount }}
 {{- end -}}
 

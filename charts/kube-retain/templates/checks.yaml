@@ -20,6 +20,9 @@
 {{- if and .Values.networkPolicy.enabled (not .Values.networkPolicy.apiServerCIDRs) }}
 {{- fail "networkPolicy.enabled needs networkPolicy.apiServerCIDRs, or the API server could not reach the webhook" }}
 {{- end }}
+{{- if and .Values.enabled (eq .Values.failurePolicy "Fail") (not .Values.replicas) }}
+{{- fail "replicas: 0 with failurePolicy: Fail would refuse every deploy: set enabled: false to switch it off" }}
+{{- end }}
 {{- with .Values.certificates }}
 {{- if and (eq .mode "existingSecret") (not (and .existingSecret.name .existingSecret.caBundle)) }}
 {{- fail "certificates.mode existingSecret needs certificates.existingSecret.name and .caBundle" }}
