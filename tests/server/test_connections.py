@@ -31,7 +31,7 @@ def test_the_api_server_is_the_first_to_close_an_idle_connection():
 
 
 def test_stuck_connections_are_dropped_but_spare_and_idle_ones_stay(tmp_path):
-    with Server(tmp_path, limits={"HANDSHAKE_SECONDS": 2, "TRANSFER_SECONDS": 2}) as server:
+    with Server(tmp_path, limits={"HANDSHAKE_SECONDS": 5, "TRANSFER_SECONDS": 5}) as server:
         spare, idle, dripping = server.connect(), server.connect(), server.connect()
         assert serves(idle)
         stuck = stuck_connections(server)
@@ -70,6 +70,21 @@ def test_a_full_worker_drops_stuck_connections_first_and_still_takes_new_ones(tm
         assert serves(server.connect())
         wait(lambda: is_closed(oldest))
         assert serves(newer)
+
+
+def test_a_full_worker_drops_no_second_connection_while_the_first_is_closing(tmp_path):
+    slow_to_close = """if True:
+        from webhook.server import _cooperate; _cooperate()
+        import gevent
+        from webhook.server.connection import Connection
+        run = Connection.run
+        Connection.run = lambda self: (run(self), gevent.sleep(0.1))
+    """
+    with Server(tmp_path, "--workers", "1", limits={"CONNECTIONS": 3}, prelude=slow_to_close) as server:
+        oldest, *others = [server.connect() for _ in range(4)]
+        wait(lambda: is_closed(oldest))
+        assert [serves(connection) for connection in others] == [True] * 3
+        assert len(server.events("connection dropped")) == 1
 
 
 def test_a_client_that_never_pauses_does_not_keep_a_worker_to_itself(tmp_path):

@@ -110,9 +110,10 @@ class Worker(GeventWorker):  # type: ignore[misc]
     def _make_room(self) -> None:
         """Drops a stalled connection, or else the one that has been silent longest. Never one under review."""
         now = monotonic()
-        peers = [each.peer for each in self._connections if each.peer.silent_since < math.inf and not each.peer.dropped]
-        if peers:
-            victim = min(peers, key=lambda peer: (not peer.stalled(now), peer.silent_since))
+        staying = [each.peer for each in self._connections if not each.peer.dropped]
+        silent = [peer for peer in staying if peer.silent_since < math.inf]
+        if silent and len(staying) > self._capacity:
+            victim = min(silent, key=lambda peer: (not peer.stalled(now), peer.silent_since))
             logs.log(logs.WARNING, "connection dropped", cause="too many connections", peer=victim.address)
             victim.drop()
         gevent.sleep(0.001)
