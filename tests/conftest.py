@@ -1,6 +1,12 @@
+import os
+
 import pytest
 
 from webhook.sandbox import Sandbox
+
+# The caller's taste in colour must not reach the commands whose output is compared.
+for name in ("FORCE_COLOR", "NO_COLOR", "TTY_COMPATIBLE", "TTY_INTERACTIVE"):
+    os.environ.pop(name, None)
 
 
 @pytest.fixture(scope="session")

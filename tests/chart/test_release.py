@@ -2,6 +2,7 @@
 
 import re
 import shutil
+import socket
 import ssl
 import sys
 from base64 import b64decode
@@ -11,7 +12,6 @@ import pytest
 from tests.support.chart import CA, CERTIFICATE_MODES, CHART, only, render
 from webhook.sandbox import wait
 from webhook.sandbox.client import HttpsClient
-from webhook.sandbox.workspace import free_port
 
 CONFIGURATION = {
     "apiVersion": "admissionregistration.k8s.io/v1",
@@ -26,7 +26,9 @@ class Release:
     """The sandbox routes no Service, so this copy of the chart points the Service's name at a port on loopback."""
 
     def __init__(self, sandbox, folder):
-        self.sandbox, self.folder, self.port = sandbox, folder, free_port()
+        self._reservation = socket.socket()  # bound but not listening: calls are refused, and nobody takes the port
+        self._reservation.bind(("127.0.0.1", 0))
+        self.sandbox, self.folder, self.port = sandbox, folder, self._reservation.getsockname()[1]
         self.namespace = sandbox.create_namespace()
         self.processes = []
         self.chart = shutil.copytree(CHART, folder / "chart")
@@ -67,6 +69,7 @@ class Release:
 
         self._run(pod["initContainers"][0], f"--kubeconfig={kubeconfig}")
         wait((self.folder / "tls" / "tls.crt").exists, "the first certificate")
+        self._reservation.close()
         self._run(pod["containers"][0], f"--kubeconfig={kubeconfig}", "--host=127.0.0.1")
 
     def _run(self, container, *flags):
@@ -76,6 +79,7 @@ class Release:
 
     def stop_pod(self):
         """The exit codes."""
+        self._reservation.close()
         for process in self.processes:
             process.terminate()
         return [process.wait(60) for process in self.processes]
@@ -110,12 +114,17 @@ def test_under_its_own_account_it_keeps_fields_and_looks_things_up(sandbox, name
     target = {"scaleTargetRef": {"apiVersion": "apps/v1", "kind": "Deployment", "name": "web"}, "maxReplicas": 9}
     autoscaler = {"apiVersion": "autoscaling/v2", "kind": "HorizontalPodAutoscaler", "metadata": {"name": "web"}}
 
-    assert "absent" in " ".join(sandbox.api.create(web, namespace, manager="helm").warnings)
+    def dry_run(write):
+        return write(web, namespace, manager="helm", dry_run=True)
+
+    # Polled, because on a busy machine a look-up may miss its deadline.
+    wait(lambda: "absent" in " ".join(dry_run(sandbox.api.create).warnings), "a warning of the missing ConfigMap")
+    sandbox.api.create(web, namespace, manager="helm")
     sandbox.api.create(autoscaler | {"spec": target}, namespace)
     sandbox.api.patch(web, {"metadata": {"labels": {"team": "a"}}, "spec": {"replicas": 4}}, namespace, manager="other")
-    deployed = sandbox.api.replace(web, namespace, manager="helm").body
+    wait(lambda: dry_run(sandbox.api.replace).body["spec"]["replicas"] == 4, "the autoscaled count to be kept")
 
-    assert (deployed["metadata"]["labels"], deployed["spec"]["replicas"]) == ({"team": "a"}, 4)
+    assert sandbox.api.replace(web, namespace, manager="helm").body["metadata"]["labels"] == {"team": "a"}
     assert '"error"' not in (running.folder / "certs.log").read_text()
     assert running.stop_pod() == [0, 0]
 

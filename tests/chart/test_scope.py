@@ -95,7 +95,7 @@ def test_selectors_narrow_it_and_keep_the_exclusions(sandbox, namespace, interce
     requests = intercept(
         {"namespaceSelector": {"matchExpressions": [expression]}, "objectSelector": {"matchLabels": stage}}
     )
-    labelled = CONFIG_MAP | {"metadata": {"name": "app", "labels": stage}}
+    labelled = CONFIG_MAP | {"metadata": {"name": "staged", "labels": stage}}
     assert sent(requests, labelled, chosen) == ["UPDATE"]
     assert sent(requests, CONFIG_MAP, chosen) == []
     assert sent(requests, labelled, namespace) == []

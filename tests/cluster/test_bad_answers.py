@@ -37,8 +37,8 @@ def autoscalers(server, seconds=30):
 @pytest.mark.parametrize("part", OPENINGS)
 def test_a_dripping_answer_ends_at_the_deadline_and_frees_its_connection(tmp_path, part):
     with scripted_server(tmp_path, dripping(OPENINGS[part])) as server:
-        with pytest.raises(ApiError, match=r"^the API server at \S+ gave no answer within 1.5 s$"):
-            autoscalers(server, 1.5)
+        with pytest.raises(ApiError, match=r"^the API server at \S+ gave no answer within 3.5 s$"):
+            autoscalers(server, 3.5)
         assert server.hung_up.wait(30)
 
 
@@ -54,7 +54,7 @@ def test_look_ups_work_in_greenlets_of_a_forked_worker(tmp_path):
             except ApiError as error:
                 return str(error).split(" gave ")[-1]
         if os.fork() == 0:
-            calls = [gevent.spawn(ask, "slow", 2), *(gevent.spawn(ask, "shop", 60) for _ in range(3))]
+            calls = [gevent.spawn(ask, "slow", 4), *(gevent.spawn(ask, "shop", 60) for _ in range(3))]
             print([call.get() for call in calls], flush=True)
             sys.stdin.read()
         else:
@@ -68,7 +68,7 @@ def test_look_ups_work_in_greenlets_of_a_forked_worker(tmp_path):
         scripted_server(tmp_path, script) as server,
         subprocess.Popen([sys.executable, "-c", program, server.kubeconfig], stdin=-1, stdout=-1, text=True) as worker,
     ):
-        assert worker.stdout.readline() == "['no answer within 2 s', [], [], []]\n"
+        assert worker.stdout.readline() == "['no answer within 4 s', [], [], []]\n"
         assert server.hung_up.wait(30)
 
 

@@ -9,6 +9,7 @@ import pytest
 
 from webhook.cluster import ApiError, NoClusterError, access, connect, transport
 from webhook.core.errors import KubeRetainError
+from webhook.sandbox import wait
 from webhook.tls import issue_client
 
 PLUGIN_API = "client.authentication.k8s.io/v1"
@@ -110,9 +111,9 @@ def test_a_plugin_that_hangs_is_held_to_the_deadline(kubeconfig, tmp_path):
     cluster = connect(kubeconfig(plugin_that_prints(output, token="old", expirationTimestamp="2001-01-01T00:00:00Z")))
     output.unlink()
     os.mkfifo(output)
-    with pytest.raises(ApiError, match=r"no answer within 0\.5 s"):
-        whoami(cluster, timeout=0.5)
-    output.write_text("")  # lets the plugin end
+    with pytest.raises(ApiError, match=r"no answer within 3 s"):
+        whoami(cluster, timeout=3)
+    os.close(wait(lambda: os.open(output, os.O_WRONLY | os.O_NONBLOCK), "the plugin to read"))  # lets it end
 
 
 def test_a_plugin_that_fails_is_an_error_rather_than_an_anonymous_user(kubeconfig):

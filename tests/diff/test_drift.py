@@ -5,7 +5,7 @@ import functools
 import pytest
 
 from tests.support.comparing import Commands, configmap, container_patch, deployment
-from tests.support.scenario import install_custom_kinds, merged
+from tests.support.objects import install_custom_kinds, merged
 from webhook.sandbox import wait
 
 

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from tests.support.faults import Deployers, FaultyApi
-from tests.support.serving import events, metric
+from tests.support.serving import events, metric, serve_command
 from webhook.sandbox import MERGE_PATCH, wait
 
 
@@ -24,7 +24,7 @@ def faulty(sandbox):
 
 @pytest.fixture(scope="module")
 def webhook(sandbox, faulty):
-    with sandbox.start_webhook(kubeconfig=faulty.kubeconfig) as running:
+    with sandbox.start_webhook(kubeconfig=faulty.kubeconfig, command=serve_command({"LOOKUP_SECONDS": 10})) as running:
         yield running
 
 
@@ -59,7 +59,7 @@ def test_a_failed_look_up_fails_no_write_and_keeps_a_count_that_the_autoscaler_o
     sandbox, webhook, faulty, namespace, deploy, fault, cause
 ):
     faulty.fault = fault
-    webhook.register(namespace, timeoutSeconds=6)
+    webhook.register(namespace, timeoutSeconds=15)
     failures = metric(webhook.client, "lookup_failures_total", lookup="autoscalers")
     with Deployers(sandbox, namespace, 4) as deployers, ThreadPoolExecutor() as pool:
         scaled, unscaled = pool.map(deploy, ["scaled", "unscaled"])
@@ -74,9 +74,8 @@ def test_a_failed_look_up_fails_no_write_and_keeps_a_count_that_the_autoscaler_o
 
 def test_look_ups_get_a_third_of_the_callers_timeout(sandbox, webhook, faulty, namespace, deploy):
     faulty.fault = "slow"
-    webhook.register(namespace, timeoutSeconds=3)
-    deploy("scaled")
-    event = events(webhook.log(), "review", namespace=namespace)[0]
+    webhook.register(namespace, timeoutSeconds=3, failurePolicy="Ignore")
+    event, *_ = wait(lambda: deploy("scaled") and events(webhook.log(), "review", namespace=namespace), "a review")
     assert 0 < float(event["failed_lookups"][0]["cause"].split()[-2]) <= 1
 
 

@@ -4,7 +4,7 @@ import signal
 import pytest
 
 from tests.support.faults import Deployers, Service, config_map, create_labelled
-from tests.support.serving import HOST, events, metric
+from tests.support.serving import HOST, events, metric, serve_command
 from webhook.sandbox import RefusedError, wait
 
 WRITERS = 8
@@ -27,7 +27,8 @@ def test_a_killed_worker_costs_only_the_writes_that_it_was_serving(sandbox, name
 
 
 def test_sigterm_after_leaving_the_service_costs_nothing(sandbox, namespace):
-    with sandbox.start_webhook() as old, sandbox.start_webhook() as new, Service(old.port) as service:
+    patient = serve_command({"FAREWELL_SECONDS": 5})  # on a busy machine, a round of writes can outlast the default
+    with sandbox.start_webhook(command=patient) as old, sandbox.start_webhook() as new, Service(old.port) as service:
         new.register(namespace, clientConfig=new.client_config | {"url": f"https://{HOST}:{service.port}/mutate"})
         with Deployers(sandbox, namespace, WRITERS) as deployers:
             deployers.wait_for_rounds(3)

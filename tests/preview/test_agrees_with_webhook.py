@@ -5,7 +5,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from tests.support.scenario import DEPLOYS, load_scenarios, merged, play_all
+from tests.support.objects import merged
+from tests.support.scenario import DEPLOYS, load_scenarios, play_all
 from webhook.cluster import connect
 from webhook.core import load_policy
 from webhook.core.display import show_path

@@ -6,6 +6,7 @@ import pytest
 
 from tests.support.comparing import Commands
 from webhook.core import yamltext
+from webhook.sandbox import wait
 
 KINDS = yamltext.load_value(Path(__file__).with_name("kinds.yaml").read_text())
 
@@ -28,3 +29,5 @@ def test_an_unchanged_manifest_loses_nothing_and_has_no_drift(sandbox, namespace
             assert (result.stdout, result.exit_code) == ("", 0)
     finally:
         sandbox.api.delete(manifest, namespace)
+        if manifest["kind"] == "CustomResourceDefinition":  # it has a finalizer, and the next case needs its name
+            wait(lambda: not sandbox.api.get(manifest), "the definition to go")

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from tests.support.comparing import Commands, configmap, container_patch, deployment
-from tests.support.scenario import merged
+from tests.support.objects import merged
 
 TEAM = {"metadata": {"labels": {"other.test/team": "blue"}}}
 TEAM_PATH = 'metadata.labels["other.test/team"]'

@@ -9,7 +9,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from tests.support.comparing import Commands, configmap, deployment
-from tests.support.scenario import merged
+from tests.support.objects import merged
 from webhook.core import yamltext
 
 LONG_KEY = "a-rather-long-prefix." * 10 + "test/name"

@@ -1,9 +1,10 @@
+import re
 from base64 import b64encode
 
 import pytest
 
 from tests.support.comparing import Commands
-from tests.support.scenario import merged
+from tests.support.objects import merged
 
 VALUES = ["old-pass", "new-pass", "rotated", "added", "same", "8675309"]
 SECRET = {"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "login"}}
@@ -49,7 +50,7 @@ def test_no_output_shows_a_value(tmp_path, sandbox, namespace, live, manifest, o
     commands = Commands(tmp_path, sandbox, namespace)
     for command, *flags in RUNS:
         output = commands.run(command, [manifest], *flags, policy=POLICY, live=[live] if offline else None).output
-        assert output
+        assert re.search('Secret/(login|new-one)|"Secret"|kind: Secret|^\\[', output), output
         assert shown(output) == []
 
 

@@ -9,7 +9,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from random import Random
 
-from tests.support.scenario import install_custom_kinds, merged
+from tests.support.objects import install_custom_kinds, merged
 from webhook.sandbox import wait
 
 HISTORIES = int(os.environ.get("KUBE_RETAIN_HISTORIES", "8"))

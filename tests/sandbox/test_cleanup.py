@@ -11,8 +11,10 @@ from tests.support.processes import descendants, survivors
 from webhook.sandbox import Sandbox, SandboxError, wait
 
 OWNER = """if True:
-    import sys
+    import signal, sys
     from webhook.sandbox.workspace import Workspace
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job inherits these two as ignored
+    signal.signal(signal.SIGHUP, signal.SIG_DFL)
     with Workspace() as workspace:
         stubborn = "trap '' INT TERM HUP; sleep 600 & echo started; wait"
         workspace.spawn(["sh", "-c", stubborn], workspace.folder / "log", stdout=-1).stdout.readline()
@@ -31,6 +33,7 @@ def test_no_process_or_file_outlives_its_owner(ending):
         assert stat.S_IMODE(folder.stat().st_mode) == 0o700
         if ending:
             os.killpg(owner.pid, ending)
+            assert owner.wait(60) == -ending
     wait(lambda: not survivors(started) and not folder.exists(), "the processes and the folder to go")
 
 

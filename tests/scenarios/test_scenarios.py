@@ -35,16 +35,22 @@ def test_scenario(plays, scenario):
     assert {key: owners_of(write.after, key) for key in expected.get("owners", {})} == expected.get("owners", {})
 
     warnings = "\n".join(write.warnings)
-    assert set(re.findall(r"kube-retain: .*? \(([\w-]+): ", warnings)) == set(expected.get("by", []))
+    assert rules_in(write.warnings) == set(expected.get("by", []))
     assert [text for text in expected.get("warns", []) if text not in warnings] == []
     assert [text for text in expected.get("silent", []) if text in warnings] == []
 
     if expected.get("unwritten"):
         assert write.after == write.before
     if play.dry_run:
-        assert play.dry_run.warnings == write.warnings
+        # A write that first met a stale cache has the warnings of that attempt too.
+        assert set(play.dry_run.warnings) <= set(write.warnings)
+        assert rules_in(play.dry_run.warnings) == rules_in(write.warnings)
     if play.repeated:
         assert play.repeated.after == play.repeated.before, "the same deploy wrote again"
+
+
+def rules_in(warnings):
+    return set(re.findall(r"kube-retain: .*? \(([\w-]+): ", "\n".join(warnings)))
 
 
 def owners_of(obj, key):

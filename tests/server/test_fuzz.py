@@ -1,14 +1,13 @@
 """Seeded damage to good requests. Nothing may cause a 500, a denial, a crash or a log line that is not JSON."""
 
-import base64
 import json
 import random
 import socket
 from contextlib import suppress
 
-import jsonpatch
 import pytest
 
+from tests.support.reviews import result_of
 from tests.support.serving import framed, head, is_patched, review
 
 ODD_VALUES = [None, True, 0, -1, 2**70, 1.5, "", "\n\x00\u2028", "x" * 5000, [], [None], [{}], {}, {"": {"": None}}]
@@ -32,7 +31,7 @@ def damage(rng, data):
 
 @pytest.mark.parametrize("seed", range(3))
 def test_a_review_with_odd_values_is_allowed_with_a_patch_that_applies_or_refused(server, seed):
-    rng = random.Random(seed)
+    rng, changed = random.Random(seed), 0
     for _ in range(300):
         spec = {"ports": [{"port": 80}], "volumes": [{"name": "a"}], "clusterIP": "None"}
         sent = json.loads(json.dumps(review(kind=rng.choice(KINDS), spec=spec, data={"a": "Yg=="})))
@@ -41,10 +40,9 @@ def test_a_review_with_odd_values_is_allowed_with_a_patch_that_applies_or_refuse
         reply = server.post(sent)
         assert reply.status in (200, 400), sent
         if reply.status == 200:
-            response = reply.body["response"]
-            assert response["allowed"], sent
-            if "patch" in response:
-                jsonpatch.apply_patch(sent["request"]["object"], json.loads(base64.b64decode(response["patch"])))
+            assert reply.body["response"]["allowed"], sent
+            changed += result_of(sent, reply.body) != sent["request"]["object"]
+    assert changed > 100
 
 
 def test_damaged_json_is_reviewed_or_refused(server):

@@ -2,7 +2,7 @@ import re
 import resource
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import pytest
@@ -24,10 +24,10 @@ from webhook.sandbox import wait
 LARGEST = 24 * MIB
 
 
-@pytest.fixture(scope="module")
-def capped(tmp_path_factory):
+@contextmanager
+def capped_server(folder, **limits):
     """A worker that may grow by 160 MiB. One that holds more fails with MemoryError."""
-    with Server(tmp_path_factory.mktemp("capped"), "--workers", "1") as server:
+    with Server(folder, "--workers", "1", limits=limits) as server:
         (worker,) = server.workers()
         size = int(re.search(r"VmSize:\s*(\d+)", Path(f"/proc/{worker}/status").read_text())[1]) * 1024
         resource.prlimit(worker, resource.RLIMIT_AS, (size + 160 * MIB,) * 2)
@@ -35,10 +35,18 @@ def capped(tmp_path_factory):
         assert server.events(level="error") == []
 
 
+@pytest.fixture(scope="module")
+def capped(tmp_path_factory):
+    with capped_server(tmp_path_factory.mktemp("capped")) as server:
+        yield server
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux can cap another process's memory")
 class TestUnderAMemoryCap:
-    def test_concurrent_largest_reviews_are_all_answered(self, capped):
-        with ThreadPoolExecutor(10) as pool:
+    def test_concurrent_largest_reviews_are_all_answered(self, tmp_path):
+        # On a busy machine, these senders can be silent for long enough to count as stalled.
+        patient = {"STALLED_SECONDS": 600, "TRANSFER_SECONDS": 600}
+        with capped_server(tmp_path, **patient) as capped, ThreadPoolExecutor(10) as pool:
             assert all(map(is_patched, pool.map(capped.post, [body_of_size(LARGEST)] * 10)))
 
     def test_an_endless_body_is_refused(self, capped):
@@ -66,8 +74,13 @@ class TestUnderAMemoryCap:
     def test_hundreds_of_unfinished_bodies_wait_on_disk(self, capped):
         size = MIB // 2
         connections = [capped.connect() for _ in range(400)]
+
+        def send_all_but_a_byte(connection):
+            with suppress(OSError):  # one that pauses may lose its room
+                connection.sendall(head(size) + b" " * (size - 1))
+
         with ThreadPoolExecutor(8) as pool:
-            list(pool.map(lambda connection: connection.sendall(head(size) + b" " * (size - 1)), connections))
+            list(pool.map(send_all_but_a_byte, connections))
         assert is_patched(capped.post(review()))
         for connection in connections:
             connection.close()

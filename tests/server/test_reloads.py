@@ -44,7 +44,7 @@ def test_every_worker_uses_a_new_policy_once_it_is_logged(server):
 
 def test_a_bad_policy_leaves_the_last_good_one_serving_even_in_a_new_worker(server):
     mount(server, {"policy.yaml": AUDIT + "# 2"}, "policy reloaded")
-    faults = [(POLICY + "mode: enforse", "mode"), (POLICY[:20], "apiVersion"), ("", ""), (None, "cannot be read")]
+    faults = [(POLICY + "mode: enforse", "mode"), (POLICY[:20], "apiVersion"), ("", "empty"), (None, "cannot be read")]
     for content, cause in faults:
         event = mount(server, {"policy.yaml": content}, f"policy {REFUSED}")
         assert event["problems"][0].startswith("policy.yaml")

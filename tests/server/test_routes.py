@@ -1,11 +1,10 @@
-import base64
 import json
 import ssl
 from http.client import HTTPException
 
-import jsonpatch
 import pytest
 
+from tests.support.reviews import result_of
 from tests.support.serving import Server, framed, head, is_patched, read_reply, review
 from webhook.sandbox import wait
 
@@ -13,10 +12,8 @@ from webhook.sandbox import wait
 def test_a_review_gets_the_patch_that_keeps_the_label(server):
     sent = review("abc")
     reply = server.post(sent)
-    response = reply.body["response"]
-    patched = jsonpatch.apply_patch(sent["request"]["object"], json.loads(base64.b64decode(response["patch"])))
-    assert (reply.headers["Content-Type"], response["uid"]) == ("application/json", "abc")
-    assert patched["metadata"]["labels"] == {"team": "x"}
+    assert (reply.headers["Content-Type"], reply.body["response"]["uid"]) == ("application/json", "abc")
+    assert result_of(sent, reply.body)["metadata"]["labels"] == {"team": "x"}
 
 
 @pytest.mark.parametrize("query", ["timeout=3s", "timeout=0s", "timeout=-1s", "timeout=nans", "timeout=", "%ff=%00"])

@@ -27,7 +27,7 @@ class Commands:
         arguments += ["--live", self.file(*live)] if live else []
         if policy:
             arguments += ["--policy", self.file({"apiVersion": "kube-retain.io/v1alpha1", "kind": "Policy"} | policy)]
-        env = {"KUBECONFIG": str(self.kubeconfig), "FORCE_COLOR": None, "NO_COLOR": None} | (env or {})
+        env = {"KUBECONFIG": str(self.kubeconfig)} | (env or {})
         return CliRunner().invoke(main, list(map(str, arguments)), input=stdin, env=env, catch_exceptions=False)
 
     def report(self, manifests, *flags, **how):

@@ -10,23 +10,16 @@ from pathlib import Path
 import jsonpointer
 import yaml
 
+from tests.support.objects import install_custom_kinds, merged
+from tests.support.serving import serve_command
 from webhook.sandbox import MERGE_PATCH, RefusedError, wait
 
 FOLDER = Path(__file__).parents[1] / "scenarios"
 ABSENT = "<absent>"
 DEPLOYS = ("replace", "apply")
-_VERBS = {*DEPLOYS, "create", "patch", "edit", "scale", "status", "delete", "add", "drop", "until", "kubectl", "helm"}
+_VERBS = {*DEPLOYS, "create", "patch", "edit", "scale", "delete", "add", "drop", "until", "kubectl", "helm"}
 _STEP_KEYS = _VERBS | {"with", "user", "groups", "unnamed", "version"}
 _EXPECTATIONS = {"kept", "values", "absent", "owners", "by", "warns", "silent", "refused", "gone", "unwritten"}
-
-
-def merged(base, patch):
-    """A JSON merge patch."""
-    if not isinstance(patch, dict):
-        return patch
-    base = base if isinstance(base, dict) else {}
-    return {key: merged(base.get(key), value) if key in patch else value
-            for key, value in (base | patch).items() if value is not None}  # fmt: skip
 
 
 def at(obj, pointer):
@@ -148,8 +141,8 @@ class Play:
             case "patch":
                 kind = "application/json-patch+json" if isinstance(changes, list) else MERGE_PATCH
                 return request("PATCH", changes, content_type=kind)
-            case "scale" | "status":
-                request("PATCH", changes, f"/{write.verb}", MERGE_PATCH)
+            case "scale":
+                request("PATCH", changes, "/scale", MERGE_PATCH)
             case "kubectl" | "helm":
                 write.warnings = self._run_tool(write).stderr.splitlines()
             case _:
@@ -206,30 +199,12 @@ def play_all(sandbox, scenarios, observe=None):
             started.clean_up()
 
     futures = {}
+    patient = serve_command({"LOOKUP_SECONDS": 10})  # so many at once can make an API server slow
     for group in groups.values():
         rules = [{"name": each["name"], "id": "mine"} | rule for each in group for rule in each.get("rules", [])]
-        with sandbox.start_webhook(group[0]["policy"] | {"rules": rules}) as webhook, ThreadPoolExecutor(16) as pool:
+        policy = group[0]["policy"] | {"rules": rules}
+        with sandbox.start_webhook(policy, command=patient) as webhook, ThreadPoolExecutor(16) as pool:
             webhook.register()
             install_custom_kinds(sandbox)
             futures |= {scenario["name"]: pool.submit(play, scenario, webhook) for scenario in group}
     return futures
-
-
-def install_custom_kinds(sandbox):
-    for kind in yaml.safe_load((FOLDER / "kinds.yaml").read_text()):
-        group, version = kind["apiVersion"].split("/")
-        plural = f"{kind['kind'].lower()}s"
-        schema = kind.get("schema", {"type": "object", "x-kubernetes-preserve-unknown-fields": True})
-        served = {"name": version, "served": True, "storage": True, "schema": {"openAPIV3Schema": schema}}
-        definition = {
-            "apiVersion": "apiextensions.k8s.io/v1",
-            "kind": "CustomResourceDefinition",
-            "metadata": {"name": f"{plural}.{group}"},
-            "spec": {
-                "group": group,
-                "scope": "Namespaced",
-                "names": {"kind": kind["kind"], "plural": plural},
-                "versions": [served | {"subresources": kind.get("subresources", {})}],
-            },
-        }
-        sandbox.api.apply(definition, manager="tests")

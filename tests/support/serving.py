@@ -12,6 +12,7 @@ from contextlib import ExitStack, suppress
 
 from prometheus_client.parser import text_string_to_metric_families
 
+from tests.support.reviews import admission_review, entry, stored
 from webhook.sandbox import Reply, wait
 from webhook.sandbox.client import HttpsClient
 from webhook.tls import issue_serving, make_ca
@@ -23,30 +24,10 @@ MIB = 1024 * 1024
 
 def review(uid="uid-1", *, kind="ConfigMap", manager="helm", foreign=("team",), **content):
     """An overwrite that drops the labels `foreign`, which a controller owns. `content` is in both objects."""
-    owned = {"f:metadata": {"f:labels": {f"f:{key}": {} for key in foreign}}}
-    entry = {"manager": "labeller", "operation": "Update", "apiVersion": "v1", "fieldsType": "FieldsV1"}
-    metadata = {"name": "settings", "namespace": "shop", "resourceVersion": "7"}
-    live = metadata | {
-        "uid": "u",
-        "labels": dict.fromkeys(foreign, "x"),
-        "managedFields": [entry | {"fieldsV1": owned}],
-    }
-    return {
-        "apiVersion": "admission.k8s.io/v1",
-        "kind": "AdmissionReview",
-        "request": {
-            "uid": uid,
-            "kind": {"group": "", "version": "v1", "kind": kind},
-            "resource": {"group": "", "version": "v1", "resource": f"{kind.lower()}s"},
-            "name": "settings",
-            "namespace": "shop",
-            "operation": "UPDATE",
-            "userInfo": {"username": "alice"},
-            "options": {"fieldManager": manager},
-            "object": {"apiVersion": "v1", "kind": kind, "metadata": metadata, **content},
-            "oldObject": {"apiVersion": "v1", "kind": kind, "metadata": live, **content},
-        },
-    }
+    manifest = {"apiVersion": "v1", "kind": kind, "metadata": {"name": "settings", "resourceVersion": "7"}, **content}
+    owned = entry("labeller", {"f:metadata": {"f:labels": {f"f:{key}": {} for key in foreign}}})
+    live = stored(manifest | {"metadata": {"name": "settings", "labels": dict.fromkeys(foreign, "x")}}, owned)
+    return admission_review(manifest, live, manager, "alice", uid=uid, name="settings")
 
 
 def token_review(uid, token):
@@ -114,6 +95,13 @@ def metric(client, name, **labels):
     return sum(sample.value for sample in samples(client, name, **labels))
 
 
+def serve_command(limits=None, prelude=""):
+    """`kube-retain serve` with other values in webhook.server.limits, after the code `prelude`."""
+    overrides = "".join(f"limits.{name} = {value}\n" for name, value in (limits or {}).items())
+    code = f"from webhook.server import limits\n{overrides}{prelude}\nfrom webhook.cli import main\nmain()"
+    return [sys.executable, "-c", code, "serve"]
+
+
 class Server:
     """Its files are mounted as the kubelet does it: links through `..data`, which is swapped in one step."""
 
@@ -126,8 +114,7 @@ class Server:
         self.files = {}
         self._versions = 0
         self._cleanup = ExitStack()
-        overrides = "".join(f"limits.{name} = {value}\n" for name, value in (limits or {}).items())
-        self._code = f"from webhook.server import limits\n{overrides}{prelude}\nfrom webhook.cli import main\nmain()"
+        self._command = serve_command(limits, prelude)
         self.mount(self.new_pair() | {"policy.yaml": POLICY} | (files or {}))
 
     def new_pair(self, **how):
@@ -149,7 +136,7 @@ class Server:
         (self.folder / "..next").replace(self.folder / "..data")
 
     def spawn(self):
-        argv = [sys.executable, "-c", self._code, "serve", "--host", HOST, "--port", "0", "--policy", "policy.yaml"]
+        argv = [*self._command, "--host", HOST, "--port", "0", "--policy", "policy.yaml"]
         argv += ["--tls-cert", "tls.crt", "--tls-key", "tls.key", *self.flags]
         # Neither the developer's kubeconfig nor a pod's account may be found.
         env = {key: value for key, value in os.environ.items() if not key.startswith("KUBE")}

@@ -1,4 +1,5 @@
 import shutil
+import signal
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -79,7 +80,8 @@ def test_someone_elses_certificate_is_replaced_only_by_force(tmp_path, with_own_
         (["--secret", "a", "--webhook-configuration", "b", "--kubeconfig", "absent"], "no such file"),
     ],
 )
-def test_bad_arguments_are_named_and_nothing_is_written(tmp_path, args, cause):
+def test_bad_arguments_are_named_and_nothing_is_written(tmp_path, monkeypatch, args, cause):
+    monkeypatch.setattr(signal, "signal", lambda *_: None)  # or its SIGTERM handler would stay in this process
     result = certs(tmp_path, *args)
     assert (result.exit_code, files(tmp_path)) == (2, {})
     assert cause in result.stderr

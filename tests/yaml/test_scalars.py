@@ -1,6 +1,7 @@
 """Scalars, keys and merges mean what they mean to Go. The real kubectl vouches for the table."""
 
 import json
+import os
 import subprocess
 
 import pytest
@@ -72,7 +73,9 @@ READINGS = {
 def read_by_kubectl(spec_text):
     manifest = f"apiVersion: example.test/v1\nkind: Widget\nmetadata: {{name: w}}\nspec:\n{spec_text}"
     argv = [find_binaries(["kubectl"]) / "kubectl", "label", "--local", "-f", "-", "a=b", "-o", "json"]
-    return json.loads(subprocess.run(argv, input=manifest.encode(), capture_output=True, check=True).stdout)["spec"]
+    env = {"KUBECONFIG": os.devnull}
+    done = subprocess.run(argv, input=manifest.encode(), env=env, capture_output=True, check=True)
+    return json.loads(done.stdout)["spec"]
 
 
 @pytest.mark.parametrize(("text", "expected"), READINGS.items())
