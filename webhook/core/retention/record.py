@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from webhook.core import names
+from webhook.core.fields.entries import Entry
 from webhook.core.jsonvalue import Object, map_at, text_at
 from webhook.core.retention.annotating import MAX_ANNOTATION_BYTES, set_own_annotation
 from webhook.core.retention.write import Write
@@ -29,25 +30,25 @@ def as_record(keys: Iterable[str]) -> str:
 
 
 def write_record(write: Write, *, always: bool) -> None:
-    annotations = map_at(write.live, "metadata", "annotations"), map_at(write.sent, "metadata", "annotations")
+    metadata, live_annotations = map_at(write.sent, "metadata"), map_at(write.live, "metadata", "annotations")
+    annotations = map_at(metadata, "annotations")
+    # A deployer that is known only by its account, and sends no manager, may leave no trace of itself next time.
+    is_deployer = write.is_deployer if write.writer.sent_manager else write.deployers.has_entry
+    deployers = list(filter(is_deployer, write.sent_entries))
     for section, record in names.RECORDS.items():
-        sent = map_at(write.sent, "metadata", section)
-        is_wanted = always or record in annotations[0] or record in annotations[1]
-        if is_wanted or _from_manifest(write, section, _without_a_deployer(write, section, sent)):
-            set_own_annotation(write, record, as_record(_from_manifest(write, section, list(sent))))
+        keys = list(map_at(metadata, section))
+        is_wanted = always or record in annotations or record in live_annotations
+        if is_wanted or _from_manifest(write, section, _unowned(keys, section, deployers)):
+            set_own_annotation(write, record, as_record(_from_manifest(write, section, keys)))
     _mark_as_merged(write)
 
 
-def _without_a_deployer(write: Write, section: str, sent: Object) -> list[str]:
-    """The keys for which managedFields will not show the next overwrite that a deployer declared them."""
-    keys = list(sent)
-    if keys:
-        # A deployer that is known only by its account, and sends no manager, may leave no trace of itself next time.
-        is_deployer = write.is_deployer if write.writer.sent_manager else write.deployers.has_entry
-        for entry, fields in write.sent_ownership.at(("metadata", section)).claims:
-            if is_deployer(entry):
-                keys = [key for key in keys if f"f:{key}" not in fields]
-    return keys
+def _unowned(keys: list[str], section: str, entries: list[Entry]) -> list[str]:
+    """Those of `keys` that none of `entries` has."""
+    owned: Object = {}
+    for entry in entries:
+        owned |= map_at(entry.fields, "f:metadata", f"f:{section}")
+    return [key for key in keys if f"f:{key}" not in owned]
 
 
 def _from_manifest(write: Write, section: str, keys: list[str]) -> list[str]:
@@ -59,8 +60,8 @@ def _from_manifest(write: Write, section: str, keys: list[str]) -> list[str]:
         return keys
     # The writer owns each value that it adds or changes.
     sent, live = map_at(write.sent, "metadata", section), map_at(write.live, "metadata", section)
-    owned = {key for _, fields in write.sent_ownership.at(("metadata", section)).claims for key in fields}
-    return [key for key in keys if f"f:{key}" in owned or sent[key] == live.get(key)]
+    unowned = set(_unowned(keys, section, write.sent_entries))
+    return [key for key in keys if key not in unowned or sent[key] == live.get(key)]
 
 
 def _mark_as_merged(write: Write) -> None:

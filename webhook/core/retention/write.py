@@ -1,6 +1,7 @@
 """The one mechanism that keeps a live value and records why."""
 
 from collections.abc import Collection, Iterator
+from functools import cached_property
 
 from webhook.core.deployers import KUBECTL, Deployers
 from webhook.core.display import shorten
@@ -45,10 +46,13 @@ class Write:
         self.deployers = deployers
         self.live_entries, self.sent_entries = entries_of(live), entries_of(sent)
         self.live_ownership = Ownership.of(live, self.live_entries)
-        self.sent_ownership = Ownership.of(sent, self.sent_entries)
-        """Ownership as the API server has moved it for this write."""
         self.kept_within: dict[Path, list[int]] = {}
         """For each live list, where `outcome.kept` has something inside it."""
+
+    @cached_property
+    def sent_ownership(self) -> Ownership:
+        """Ownership as the API server has moved it for this write."""
+        return Ownership.of(self.sent, self.sent_entries)
 
     def root(self, rule: str) -> "Field":
         """The whole object, for the rule of this name."""
