@@ -1,28 +1,26 @@
 """Makes paths and users' text fit for one line of a warning, a log or a terminal."""
 
-import re
 from collections.abc import Collection
 from difflib import get_close_matches
 
 from webhook.core.jsonvalue import Path
 
-_PLAIN_KEY = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 # No real key or name comes near this. A made-up one of megabytes must not be copied again and again.
 _LONGEST_TEXT = 4096
 
 
 def show_path(path: Path) -> str:
     """As in `metadata.labels["example.com/team"]` or `spec.ports[0].nodePort`."""
-    parts = []
+    text = ""
     for step in path:
         if isinstance(step, int):
-            parts.append(f"[{step}]")
-        elif len(step) <= _LONGEST_TEXT and _PLAIN_KEY.fullmatch(step):
-            parts.append(f".{step}")
+            text += f"[{step}]"
+        elif len(step) <= _LONGEST_TEXT and step.isascii() and step.isidentifier():
+            text += f".{step}"
         else:
             quoted = printable(shorten(step).replace("\\", "\\\\").replace('"', '\\"'))
-            parts.append(f'["{quoted}"]')
-    return "".join(parts).removeprefix(".")
+            text += f'["{quoted}"]'
+    return text.removeprefix(".")
 
 
 def suggest(word: str, choices: Collection[str]) -> str:

@@ -20,6 +20,8 @@ class _Missing:
 
 # Stands for "no such key", which null does not.
 MISSING: Any = _Missing()
+# For `isinstance` on the request path, where `dict | list` would build a new union at each call.
+CONTAINERS = (dict, list)
 
 _INDEX = re.compile(r"0|[1-9][0-9]{0,8}")
 _decode = msgspec.json.Decoder().decode
@@ -59,7 +61,7 @@ def same(left: Json, right: Json) -> bool:
         return True
     if left != right:
         return False
-    if not isinstance(left, dict | list):
+    if not isinstance(left, CONTAINERS):
         return isinstance(left, bool) == isinstance(right, bool)
     if _encode(left) == _encode(right):
         return True

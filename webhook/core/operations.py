@@ -3,7 +3,7 @@
 jsonpatch's own diff takes `true` for `1`, emits `move`, and walks the parts that both objects share.
 """
 
-from webhook.core.jsonvalue import MISSING, Json, Object, pointer_step, same
+from webhook.core.jsonvalue import CONTAINERS, MISSING, Json, Object, pointer_step, same
 
 # The API server sorts the keys of each map that an operation enters, and within a field set their order matters.
 _SENT_WHOLE = "fieldsV1"
@@ -57,4 +57,4 @@ def _compare_lists(before: list[Json], after: list[Json], path: str, operations:
 
 
 def _token(item: Json) -> object:
-    return id(item) if isinstance(item, dict | list) else (type(item), item)
+    return id(item) if isinstance(item, CONTAINERS) else (type(item), item)

@@ -2,7 +2,7 @@
 
 from webhook.core.fields.elements import Locator
 from webhook.core.fields.sets import FieldSet, children, is_leaf
-from webhook.core.jsonvalue import MISSING, Json, Object, same
+from webhook.core.jsonvalue import CONTAINERS, MISSING, Json, Object, same
 
 
 class Changes:
@@ -27,7 +27,7 @@ class Changes:
         if new is MISSING:
             return False
         if is_leaf(node):
-            return not (scalars_only and isinstance(new, dict | list)) and not same(old, new)
+            return not (scalars_only and isinstance(new, CONTAINERS)) and not same(old, new)
         if self._differ(old, new):
             find = self._locator.child
             for key, child in children(node):
@@ -36,7 +36,7 @@ class Changes:
         return False
 
     def _differ(self, old: Json, new: Json) -> bool:
-        if not (isinstance(old, dict | list) and isinstance(new, dict | list)):
+        if not (isinstance(old, CONTAINERS) and isinstance(new, CONTAINERS)):
             return bool(old != new)
         pair = id(old), id(new)
         if pair not in self._differing:

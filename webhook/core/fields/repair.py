@@ -21,7 +21,7 @@ from webhook.core.fields.sets import (
     node,
     union,
 )
-from webhook.core.jsonvalue import MISSING, Json, Object, list_at, same
+from webhook.core.jsonvalue import CONTAINERS, MISSING, Json, Object, list_at, same
 
 # Judges one member of a field set by its live, sent and final value.
 _Test = Callable[[FieldSet, Json, Json, Json], bool]
@@ -106,11 +106,11 @@ class _Repair:
 
 
 def _is_back_to_live(member: FieldSet, live: Json, sent: Json, final: Json) -> bool:
-    return (is_leaf(member) or not isinstance(final, dict | list)) and same(final, live)
+    return (is_leaf(member) or not isinstance(final, CONTAINERS)) and same(final, live)
 
 
 def _is_restored(member: FieldSet, live: Json, sent: Json, final: Json) -> bool:
     """A map or list counts even if only part of it came back, so an atomic one may end up with two owners."""
-    if isinstance(final, dict | list):
+    if isinstance(final, CONTAINERS):
         return is_leaf(member) or sent is MISSING or sent is None
     return same(final, live)
