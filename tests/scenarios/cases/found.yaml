@@ -189,3 +189,25 @@ scenarios:
       - *tune
       - {apply: helm, with: *two}
     values: {/data/a: "2"}
+  - name: item-that-is-put-back-and-then-edited-keeps-its-base
+    object: {<<: *pool, spec: {members: [{id: 80}, {id: 443}]}}
+    rules: &member-weights [{group: scenario.test, kind: Pool, jqPathExpressions: [".spec.members[].weight"], when: unchanged}]
+    steps:
+      - *created
+      - &removed {patch: operator, with: [{op: remove, path: /spec/members/1}]}
+      - &put-back {patch: tuner, with: [{op: add, path: /spec/members/-, value: {id: 443, weight: 1}}]}
+      - &edited {patch: kubectl-edit, with: [{op: replace, path: &weight /spec/members/1/weight, value: 2}]}
+      - &first-weight {replace: helm, with: {spec: {members: [{id: 80}, {id: 443, weight: 0}]}}}
+    values: {*weight : 0}
+  - name: item-that-is-put-back-and-then-edited-is-kept-from-the-same-manifest
+    object: {<<: *pool, spec: {members: [{id: 80}, {id: 443, weight: 0}]}}
+    rules: *member-weights
+    steps: [*created, *removed, *put-back, *edited, *replaced]
+    values: {*weight : 2}
+    by: [mine]
+    silent: [nothing shows]
+  - name: item-that-is-added-and-then-edited-takes-the-authors-first-value
+    object: {<<: *pool, spec: {members: [{id: 80}]}}
+    rules: *member-weights
+    steps: [*created, *put-back, *edited, *first-weight]
+    values: {*weight : 0}

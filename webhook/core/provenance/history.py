@@ -114,12 +114,18 @@ class History:
                 if at is not None:
                     index[at] = placed
 
-    def around(self, live_path: Path | None, path: Path | None = None) -> Placed | None:
+    def around(self, live_path: Path) -> Placed | None:
         """The innermost field of the record that this place is, or is a part of."""
+        return next(self._outwards(live_path), None)
+
+    def _base_around(self, live_path: Path | None, path: Path | None = None) -> Placed | None:
+        """The innermost with a base. To take a part of another controller's item shows nothing of the manifest."""
+        return next((each for each in self._outwards(live_path, path) if self.is_known(each.field)), None)
+
+    def _outwards(self, live_path: Path | None, path: Path | None = None) -> Iterator[Placed]:
         index, at = (self._at_sent, path or ()) if live_path is None else (self._at_live, live_path)
-        if not index:
-            return None
-        return next((index[at[:depth]] for depth in range(len(at), 0, -1) if at[:depth] in index), None)
+        if index:
+            yield from (index[at[:depth]] for depth in range(len(at), 0, -1) if at[:depth] in index)
 
     def within(self, live_path: Path) -> list[Placed]:
         self._budget.spend(len(self._at_live), "fields")
@@ -188,10 +194,9 @@ class History:
             return "changed"
         if leaf.live is MISSING and leaf.path and self._is_a_default(leaf.path):
             return "omitted"
-        placed = self.around(leaf.live_path, leaf.path)
-        if placed and self.is_known(field := placed.field):
+        if placed := self._base_around(leaf.live_path, leaf.path):
             # While it is not clear whether an edit went through, a write must agree with both.
-            bases = [field.declared]
+            field, bases = placed.field, [placed.field.declared]
             if field.pending and field.pending.resource_version != self._write.resource_version:
                 bases.append(field.pending.declared)
             return "unchanged" if all(self._agrees(base, placed, leaf) for base in bases) else "changed"
@@ -242,8 +247,7 @@ class History:
 
     def was_declared(self, live_path: Path, is_blank: Callable[[Json], bool], blanks: list[Json]) -> bool | None:
         """Whether a manifest had a value here before another manager took it. None if the record does not say."""
-        placed = self.around(live_path)
-        if not (placed and self.is_known(placed.field)):
+        if not (placed := self._base_around(live_path)):
             return None
         declared = self._declared_at(placed.field.declared, placed, live_path)
         if declared is UNSURE:
@@ -251,10 +255,8 @@ class History:
         return not is_blank(declared) and declared not in map(self.record.fingerprints, blanks)
 
     def was_absent(self, live_path: Path) -> bool:
-        placed = self.around(live_path)
-        return bool(
-            placed and self.is_known(placed.field) and placed.field.declared == ABSENT and not placed.field.pending
-        )
+        placed = self._base_around(live_path)
+        return bool(placed and placed.field.declared == ABSENT and not placed.field.pending)
 
     def unowned_edits(self) -> list[Placed]:
         """The fields that a person took last, and that have no owner to show it."""
