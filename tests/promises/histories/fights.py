@@ -7,7 +7,7 @@ from collections import Counter
 from random import Random
 
 from tests.promises.histories.entries import REPLICAS
-from tests.promises.histories.model import PERSON, Rule
+from tests.promises.histories.model import GONE_BACK, PERSON, Rule
 from tests.promises.histories.slots import is_key, label, read, render, shown
 from tests.promises.histories.subjects import APP, CONTAINERS, DEPLOYMENT, IMAGES, WORDS, Subject, custom, items
 from tests.promises.histories.writes import TOOLS, Copy, Tool
@@ -59,6 +59,8 @@ class Fight:
         """For each slot, the controller whose value it has, and the one from which a deploy has taken it."""
         self.won = set()
         """The slots that such a controller has taken back."""
+        self.dropped = {}
+        """For each slot that the manifest has dropped since a deploy last changed anything, the value that it had."""
         self.log, self.tally = [], Counter()
 
     def run(self):
@@ -150,7 +152,10 @@ class Fight:
         self.tally["judged: deploys"] += 1
         for slot in [slot for slot in self.subject.slots if stored.get(slot) != unguarded.get(slot)]:
             assert stored.get(slot) == before.get(slot), f"{label(slot)} is neither the live value nor the write's"
-            if self.manifest.get(slot) != earlier.get(slot):
+            if slot not in earlier and slot in self.dropped.keys() & self.manifest.keys():
+                assert self.manifest[slot] == self.dropped[slot], f"the author's new {label(slot)} was held back"
+                self.tally[f"swallowed by default: {GONE_BACK.why}"] += 1
+            elif self.manifest.get(slot) != earlier.get(slot):
                 # A takeover does not show that the loser was an operator, and so that the key was declared.
                 is_unseen = self.tool.manager == OPERATOR and self.is_kept_by_a_rule(slot)
                 assert is_unseen, f"the author's edit of {label(slot)} was held back"
@@ -159,6 +164,8 @@ class Fight:
                 assert slot in self.won - NEVER_WON, f"{label(slot)} was kept, but no controller has won it"
                 assert stored == before or (is_key(slot) and slot not in self.manifest), "a release arrived in part"
                 self.tally[f"won: from {'an operator' if self.tool.manager == OPERATOR else 'a tool'}"] += 1
+        dropped = (self.dropped | earlier).items() if stored == before else ()
+        self.dropped = {slot: value for slot, value in dropped if slot not in self.manifest}
         taken = {slot for slot in self.wanted if stored.get(slot) != before.get(slot)}
         self.lost |= {slot: self.holders.pop(slot) for slot in [*self.holders] if stored.get(slot) != before.get(slot)}
         self.tally["won: never, though it was taken back"] += len(taken & self.won & NEVER_WON)

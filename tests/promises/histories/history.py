@@ -6,7 +6,7 @@ from random import Random
 
 from tests.promises.histories.allowances import ALLOWED
 from tests.promises.histories.entries import AUTOSCALER
-from tests.promises.histories.model import ARRIVE, BLIND, KEEP, MAKER, PERSON, RESTORER, Deploy, Model, Verdict
+from tests.promises.histories.model import ARRIVE, BLIND, KEEP, MAKER, PERSON, RESTORER, WON, Deploy, Model, Verdict
 from tests.promises.histories.slots import LAST_APPLIED, at, label, read, render, shown
 from tests.promises.histories.subjects import DONE, SUBJECTS
 from tests.promises.histories.writes import CREATORS, Copy, Tool
@@ -161,7 +161,7 @@ class History:
         declares = self.declares(tool, manifest, before, unguarded)
         deploy = Deploy(*tool, manifest, self.fields(unguarded), stored, declares)
         verdicts = {} if self.model.is_down else self.judge(deploy)
-        self.check_order(deploy)
+        self.check_order(deploy, verdicts)
         is_told = any(": kept " in warning for warning in reply.warnings)
         if is_told != (stored != deploy.unguarded):
             assert stale, "what is kept is told, and nothing else is"
@@ -226,10 +226,13 @@ class History:
         self.tally["judged: deploys"] += 1
         return verdicts
 
-    def check_order(self, deploy):
+    def check_order(self, deploy, verdicts):
         for path in self.subject.atomic_lists:
             sides = self.model.live, deploy.unguarded, deploy.stored
             live, unguarded, stored = (self.subject.items_in(path, side) for side in sides)
+            if any(verdicts.get(slot) == WON for slot in unguarded if slot not in stored):
+                assert deploy.stored == self.model.live, "a list was won, and the release arrived in part"
+                continue
             assert [slot for slot in stored if slot in unguarded] == unguarded, "the author's order was changed"
             if (
                 self.subject.is_recognisable(self.model.live, deploy.unguarded)

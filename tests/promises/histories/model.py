@@ -24,6 +24,7 @@ class Verdict(NamedTuple):
 FIRST_SIGHT = Verdict(BLIND, "the author changes a value in the first deploy with no base")
 GONE_BACK = Verdict(BLIND, "the author reverts a change that its write did not show")
 GONE_BACK_AFTER_AN_OUTAGE = Verdict(BLIND, "the author reverts a change that was made in an outage")
+WON = Verdict(EITHER, "a controller took it back")
 
 
 @dataclass
@@ -67,6 +68,8 @@ class Model:
         """The slots of the last manifest that managedFields or the record of keys must show as declared."""
         self.shared = set()
         """The slots whose value a deployer has applied too, since it was set."""
+        self.defaulted = set()
+        """The slots whose value an apply left to the API server, so that nobody owns it."""
         self.lingering = {}
         """Each tool's last manifest since the last overwrite. Evidence of these may be left."""
         self.patched_away = []
@@ -81,7 +84,7 @@ class Model:
         if verdict.outcome != ARRIVE or not self._may_have_been_won(deploy, slot):
             return verdict
         # fights.py has the histories that say when a fight must end.
-        return gone_back(self, slot) if self.is_edited(deploy, slot) else Verdict(EITHER, "a controller took it back")
+        return gone_back(self, slot) if self.is_edited(deploy, slot) else WON
 
     def _may_have_been_won(self, deploy, slot):
         is_as_before = self.lost.get(slot, NOTHING) == deploy.unguarded.get(slot)
@@ -129,6 +132,7 @@ class Model:
         self.setter |= dict.fromkeys(changed, manager)
         self.evident -= changed
         self.shared -= changed
+        self.defaulted -= changed
         self.live = fields
 
     def taken(self, manager, fields):
@@ -144,7 +148,7 @@ class Model:
                     slot in self.missed or not self.subject.rule(slot).notes_what_is_added(manager)
                 )
                 if (self.is_deployers(whole) or whole not in self.setter) and not is_unnoted:
-                    self.show(slot, self.live.get(slot))
+                    self.show(slot, None if slot in self.defaulted else self.live.get(slot))
         # What was in an item is not known again once another has put the item back.
         self.unseen |= {slot for slot in self.subject.slots if self.subject.parent(slot) in self.live.keys() - fields}
         if self.is_down:
@@ -191,7 +195,10 @@ class Model:
             if is_taken or (whole and self.is_controllers(whole) and deploy.stored != self.live):
                 self.lost[slot] = deploy.unguarded.get(slot)
         kept = [slot for slot in self.subject.slots if deploy.stored.get(slot) != deploy.unguarded.get(slot)]
+        reset = {slot for slot in self.subject.defaults if deploy.stored[slot] != self.live.get(slot)}
         self.written(deploy.manager, deploy.stored, kept)
+        if deploy.method == "apply":
+            self.defaulted = (self.defaulted | reset) - deploy.manifest.keys()
         if deploy.method == "overwrite":
             self.has_copied_a_key |= any(is_key(slot) and not self.is_deployers(slot) for slot in deploy.manifest)
         for slot in filter(self.is_deployers, kept):  # taken for another's at first sight, and so from now on
