@@ -10,7 +10,7 @@ from tests.support.objects import install_custom_kinds
 from tests.support.records import TUNED, account, autoscaler, count, deployment, records, scale, settings, tune
 from tests.support.reviews import admission_review
 from tests.support.serving import metric
-from webhook.sandbox import APPLY, wait
+from webhook.sandbox import wait
 from webhook.sandbox.webhook_server import NAMESPACE
 
 POLICY = {
@@ -66,13 +66,10 @@ class TestRegistered:
         taken = cached(api, tune(api, namespace))
         api.delete(*records(api, namespace))
 
-        def sync(**query):
-            method, content_type = ("PATCH", APPLY) if verb == "apply" else ("PUT", "application/json")
-            query |= {"fieldManager": manager} | ({"force": "true"} if verb == "apply" else {})
-            url = api.url(manifest, namespace)
-            return api.request(method, url, manifest, query=query, content_type=content_type).check().body
+        def sync(**how):
+            return getattr(api, verb)(manifest, namespace, manager=manager, **how).body
 
-        wait(lambda: sync(dryRun="All")["data"]["a"] == "1", "the server to miss the record")
+        wait(lambda: sync(dry_run=True)["data"]["a"] == "1", "the server to miss the record")
         first, second = sync(), sync()
         assert first == second
         assert (first["metadata"].pop("resourceVersion") != taken["metadata"].pop("resourceVersion")) == is_a_write

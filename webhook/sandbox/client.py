@@ -161,9 +161,11 @@ class Client(HttpsClient):
     def replace(self, obj: Object, namespace: str | None = None, **how: Any) -> Reply:
         return self._write("PUT", self.url(obj, namespace), obj, **how)
 
-    def apply(self, obj: Object, namespace: str | None = None, *, manager: str, force: bool = True) -> Reply:
+    def apply(
+        self, obj: Object, namespace: str | None = None, *, manager: str, force: bool = True, **how: Any
+    ) -> Reply:
         url = f"{self.url(obj, namespace)}?force={str(force).lower()}"
-        return self._write("PATCH", url, obj, manager=manager, content_type=APPLY)
+        return self._write("PATCH", url, obj, manager=manager, content_type=APPLY, **how)
 
     def patch(self, obj: Object, patch: Json, namespace: str | None = None, **how: Any) -> Reply:
         """A list is sent as a JSON patch, a dict as a merge patch."""

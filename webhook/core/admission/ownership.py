@@ -127,12 +127,11 @@ def renew_the_version(context: Context, mutation: Mutation) -> None:
     application would stay OutOfSync. Another order of the same entries is the least that the API server stores.
     """
     write, draft = context.write, mutation.draft
-    if write.is_dry_run or not any(each.at_first_sight for each in mutation.decisions):
-        return
     is_its_sync = is_argo_cd(write.writer.manager) and names.ARGO_CD_TRACKING in context.before.annotations
+    if write.is_dry_run or not (is_its_sync and any(each.at_first_sight for each in mutation.decisions)):
+        return
     entries = list_at(write.live, *_ENTRIES)
-    is_no_change = dig(draft.object, _ENTRIES) == entries and content_of(draft.object) == content_of(write.live)
-    if is_its_sync and is_no_change:
+    if dig(draft.object, _ENTRIES) == entries and content_of(draft.object) == content_of(write.live):
         draft.put(_ENTRIES, entries[::-1])
 
 

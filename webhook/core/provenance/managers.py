@@ -154,7 +154,7 @@ def is_argo_cd(manager: str) -> bool:
 
 
 def are_one_tool(manager: str, other: str) -> bool:
-    return manager == other or (manager in _ARGO_CD and other in _ARGO_CD)
+    return manager == other or (is_argo_cd(manager) and is_argo_cd(other))
 
 
 def strips(manager: str, kind: str) -> bool:
