@@ -26,6 +26,7 @@ MUST_OCCUR = [
     "compared: edits with the twin",
 ]
 MUST_OCCUR_IN_FIGHTS = [
+    "writes: conflicts",
     "won: from a tool",
     "won: from an operator",
     "won: never, though it was taken back",

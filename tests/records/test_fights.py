@@ -145,6 +145,64 @@ def test_an_operator_that_insists_gets_its_way(sandbox, namespace):
     assert "maker kept trying to change metadata.labels.scanned" in event(api, namespace, "OperatorInsisted")["message"]
 
 
+def write_back(api, stale, **how):
+    """An update of a copy that is out of date. Admission sees it before the API server compares the versions."""
+    assert api.request("PUT", api.url(stale), stale, **how).status == 409
+
+
+def test_an_operators_conflict_does_not_make_its_account_a_controllers(sandbox, namespace):
+    api, maker = sandbox.api, sandbox.api.acting_as(MAKER)
+
+    def mark(value):
+        patch = {"metadata": {"labels": {"scanned": value}}}
+        return cached(api, api.acting_as(TUNER).patch(settings(), patch, namespace, manager="tuner"))
+
+    def strip():
+        return cached(api, maker.patch(settings(), {"metadata": {"labels": None}}, namespace, user_agent="maker/v1"))
+
+    maker.create(settings(), namespace, user_agent="maker/v1")
+    stale = mark("yes")
+    assert "labels" not in strip()["metadata"]
+    write_back(maker, stale, user_agent="maker/v1")
+    mark("yes")
+
+    assert strip()["metadata"].get("labels") == {"scanned": "yes"}
+
+
+@pytest.mark.parametrize("manager", ["kubectl-edit", "scanner", "argocd-controller"])
+def test_a_write_that_conflicts_leaves_a_won_fight_and_its_record_as_they_are(sandbox, namespace, manager):
+    api = sandbox.api
+    stale = api.apply(settings(), namespace, manager="argocd-controller").body
+    assert [one_round(api, namespace) for _ in range(2)] == ["1", "5"]
+    before = records(api, namespace)
+    write_back(api, stale | {"data": {"a": "9"}}, query={"fieldManager": manager})
+
+    assert records(api, namespace) == before
+    assert sync(api, namespace) == "5"
+
+
+def test_a_resource_version_of_0_is_no_conflict(sandbox, namespace):
+    api = sandbox.api
+    copy = api.apply(settings(), namespace, manager="argocd-controller").body
+    copy["metadata"]["resourceVersion"] = "0"
+    api.replace(copy | {"data": {"a": "5"}}, manager="tuner")
+
+    assert [record["spec"]["summary"]["holders"] for record in records(api, namespace)] == ["tuner"]
+
+
+def test_a_write_that_conflicts_raises_no_event_and_is_counted_as_no_loss(sandbox, namespace, module_webhook):
+    api, lost = sandbox.api, metric(module_webhook.client, "overwritten_fields_total")
+    stale = api.create(settings(name="stale"), namespace, manager="helm").body
+    api.create(settings(name="real"), namespace, manager="helm")
+    for name in ("stale", "real"):
+        cached(api, tune(api.acting_as(TUNER), namespace, name=name))
+    write_back(api, stale, query={"fieldManager": "helm"})
+    api.replace(settings(name="real"), namespace, manager="helm")
+
+    assert event(api, namespace, "ValueLost")["involvedObject"]["name"] == "real"
+    assert metric(module_webhook.client, "overwritten_fields_total") == lost + 1
+
+
 def test_a_known_tool_cannot_insist(sandbox, namespace):
     api = sandbox.api
     sync(api, namespace)

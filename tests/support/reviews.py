@@ -7,7 +7,7 @@ import jsonpatch
 
 from webhook.core import load_policy
 from webhook.core.admission.response import respond
-from webhook.core.admission.review import admit
+from webhook.core.admission.review import admit, is_never_stored
 from webhook.records.sightings import Sightings
 
 
@@ -87,5 +87,6 @@ class MemoryStore:
                 "metadata": {"resourceVersion": "1"},
                 "spec": change.spec,
             }
-        self._sightings.note(request["request"], outcome)
+        if not is_never_stored(request["request"]):
+            self._sightings.note(request["request"], outcome)
         return respond(outcome, policy)

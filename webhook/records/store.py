@@ -87,7 +87,7 @@ class Store:
         return outcome
 
     def notice(self, request: Object, outcome: Outcome) -> None:
-        """Of a review that the API server sent, and that is no dry run. It makes no request."""
+        """Of a review that the API server sent, for a write that may be stored. It makes no request."""
         self._caches.sightings.note(request, outcome)
         for event in events_of(outcome, request):
             self._events.add(event)

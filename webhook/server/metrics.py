@@ -125,14 +125,14 @@ class Metrics(Collector):
         self.add("duration_bucket", _BOUNDS[bisect_left(_BUCKETS, seconds)])
         self.add("duration_sum", amount=seconds)
 
-    def decided(self, outcome: Outcome, kind: str, *, is_dry_run: bool) -> None:
+    def decided(self, outcome: Outcome, kind: str, *, is_never_stored: bool) -> None:
         if outcome.over_budget:
             self.add("over_budget_total", outcome.over_budget)
         if outcome.record_fault:
             self.add("record_faults_total", outcome.record_fault)
         for lookup, _ in outcome.failed_lookups:
             self.add("lookup_failures_total", lookup)
-        if is_dry_run:  # it keeps and takes nothing, and Argo CD's diff alone would look like a fight
+        if is_never_stored:  # it keeps and takes nothing, and Argo CD's diff alone would look like a fight
             return
         kind = kind if _KIND.fullmatch(kind) else "other"
         mode = "audit" if outcome.result == "audited" else "enforce"

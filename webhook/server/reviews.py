@@ -8,7 +8,7 @@ import gevent
 
 from webhook.core.admission import wire
 from webhook.core.admission.response import is_noteworthy, log_fields, respond
-from webhook.core.admission.review import admit
+from webhook.core.admission.review import admit, is_never_stored
 from webhook.core.errors import InvalidInputError, KubeRetainError
 from webhook.core.json.values import Object, dumps, map_at, text_at
 from webhook.core.policy import Policy
@@ -95,7 +95,7 @@ class Reviewer:
             outcome = decide("on" if is_known else "unknown-caller")
             if outcome.record_change and self._store and is_known:
                 outcome = self._store.commit(outcome, decide, seconds, lambda: monotonic() < arrived + timeout / 2)
-            if self._store and is_known and map_at(review, "request").get("dryRun") is not True:
+            if self._store and is_known and not is_never_stored(map_at(review, "request")):
                 self._store.notice(map_at(review, "request"), outcome)
             answer = dumps(respond(outcome, policy))
             self._report(map_at(review, "request"), outcome, monotonic() - arrived)
@@ -109,7 +109,7 @@ class Reviewer:
     def _report(self, request: Object, outcome: Outcome, seconds: float) -> None:
         is_dry_run = request.get("dryRun") is True
         self._metrics.reviewed(outcome.result, seconds)
-        self._metrics.decided(outcome, text_at(request, "kind", "kind"), is_dry_run=is_dry_run)
+        self._metrics.decided(outcome, text_at(request, "kind", "kind"), is_never_stored=is_never_stored(request))
         # A dependency's look-up decides nothing, and for Secrets the chart forbids it by default.
         if outcome.over_budget or outcome.record_fault or any(k != "dependency" for k, _ in outcome.failed_lookups):
             level = logs.WARNING

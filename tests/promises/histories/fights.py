@@ -61,6 +61,7 @@ class Fight:
         """The slots that such a controller has taken back."""
         self.dropped = {}
         """For each slot that the manifest has dropped since a deploy last changed anything, the value that it had."""
+        self.races, self.copies_read = Random(-seed), []
         self.log, self.tally = [], Counter()
 
     def run(self):
@@ -76,7 +77,9 @@ class Fight:
                 if event:
                     event()
                 self.heal(is_settled=calm_rounds > 1)
+                self.lose_a_race()
                 self.take_turns()
+                self.lose_a_race()
                 self.compare_with_twin()
         except Exception as error:
             error.add_note("\n".join([f"The history of {self.name}:", *self.log]))
@@ -173,6 +176,14 @@ class Fight:
             assert stored == before, f"the fight over {sorted(map(label, taken))} goes on"
             assert self.judged.live["metadata"]["resourceVersion"] == version, "a fight that has ended still writes"
             self.tally["won: rounds that are quiet while the twin flaps"] += 1
+
+    def lose_a_race(self):
+        self.copies_read.append(self.judged.live)
+        if (stale := self.races.choice(self.copies_read)) != self.judged.live and self.races.random() < 0.2:
+            manager = self.races.choice([PERSON, *self.accounts])
+            self.log.append(f"{manager} writes back a stale copy")
+            self.judged.conflict(stale, manager, self.accounts.get(manager))
+            self.tally["writes: conflicts"] += 1
 
     def is_kept_by_a_rule(self, slot):
         """An overwrite keeps the labels and annotations of others."""

@@ -110,6 +110,11 @@ class Copy:
         self.live = self.api.request("GET", self.url).check().body
         return reply
 
+    def conflict(self, stale, manager, account):
+        """Writes back a copy that is out of date, as whoever loses a race does."""
+        reply = self._send("PUT", stale, manager, account=account, is_named=False)
+        assert reply.status == 409, reply.message
+
     def lose_record(self):
         metadata = self.live["metadata"]
         name = record_name(metadata["name"], metadata["uid"])

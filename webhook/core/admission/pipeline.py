@@ -51,7 +51,7 @@ def _for_an_operator(write: Write, policy: Policy, lookups: Lookups | None, paus
     outcome, records = _within_budget(write, policy, lookups, pause), records_of(lookups)
     kept = [each for each in outcome.kept if not each.is_routine] if outcome.result == "patched" else []
     if not (kept and records and records.kept_attempts(text_at(write.live, "metadata", "uid")) >= _MOST_KEPT_ATTEMPTS):
-        outcome.is_a_kept_attempt = bool(kept) and not write.is_dry_run
+        outcome.is_a_kept_attempt = bool(kept)
         return outcome
     outcome = _within_budget(replace(write, writer=replace(write.writer, insists=True)), policy, lookups, pause)
     operator = write.writer.manager or write.account
@@ -79,7 +79,7 @@ def _within_budget(write: Write, policy: Policy, lookups: Lookups | None, pause:
 
 
 def _witness(write: Write, policy: Policy, lookups: Lookups | None, pause: Pause | None, outcome: Outcome) -> None:
-    if write.live and records_of(lookups) and not (write.is_dry_run or write.is_the_control_planes_routine):
+    if write.live and records_of(lookups) and not (write.is_never_stored or write.is_the_control_planes_routine):
         try:
             context = Context(write, policy.deployers, policy.guards, lookups, Budget(pause=pause))
             witness.note_takeover(context, policy, outcome)

@@ -61,6 +61,15 @@ def request_of(review: Json) -> Request:
     )
 
 
+def is_never_stored(request: Object) -> bool:
+    """The API server compares resourceVersions after admission, and takes "0" for none.
+
+    A write that conflicts seems to undo all that others have done since its copy was read, and may pass for theirs.
+    """
+    sent, live = (text_at(request, side, "metadata", "resourceVersion") for side in ("object", "oldObject"))
+    return request.get("dryRun") is True or (bool(live) and sent not in ("", "0", live))
+
+
 def admit(
     review: Object, policy: Policy, lookups: Lookups | None, pause: Pause | None = None, *, annotates: bool = False
 ) -> Outcome:
@@ -108,6 +117,7 @@ def _admit(request: Request, policy: Policy, lookups: Lookups | None, pause: Pau
         resource=text_at(resource, "resource"),
         is_scale=bool(subresource),
         is_dry_run=request.raw.get("dryRun") is True,
+        is_never_stored=is_never_stored(request.raw),
         annotates=annotates,
     )
     if question := question_in(write):

@@ -392,6 +392,6 @@ def _change(context: Context, outcome: Outcome, content: Content, needed: set[Ke
         return not needed
     spec, left_out = record.spec_with(content)
     outcome.record_fault = "full" if left_out else record.fault
-    if not (write.is_dry_run or record.holds(spec)):
+    if not (write.is_never_stored or record.holds(spec)):
         outcome.record_change = RecordChange(write.namespace, record.name, spec, record.resource_version, bool(needed))
     return needed.isdisjoint(field.keys for field in left_out)

@@ -178,6 +178,8 @@ class Write(Struct, frozen=True):
     is_scale: bool = False
     """Both objects are then of the kind Scale."""
     is_dry_run: bool = False
+    is_never_stored: bool = False
+    """It is a dry run, or it conflicts. So it must have no side effect."""
     annotates: bool = False
     """There is no store, so what it declares is noted in `kube-retain.io/declared`. Only for the Python API."""
     may_note: bool = True
