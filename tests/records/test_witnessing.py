@@ -97,6 +97,18 @@ class TestRegistered:
         module_webhook.client.request("POST", "/", attempt).check()
         assert deploy(api, namespace, "2") == "2"
 
+    def test_an_edit_to_the_value_that_a_stale_cache_still_has_arrives(self, sandbox, namespace, module_webhook):
+        api = sandbox.api
+        deploy(api, namespace)
+        stale = tune(api, namespace).body
+        api.patch(settings(), {"data": {"a": "7"}}, namespace, manager="scanner")
+        resource = {"group": "", "version": "v1", "resource": "configmaps"}
+        attempt = admission_review(
+            settings("5"), stale, "helm", namespace=namespace, name="settings", resource=resource
+        )
+        module_webhook.client.request("POST", "/", attempt).check()
+        assert deploy(api, namespace, "5") == "5"
+
     def test_a_count_that_last_applied_vouched_for_stays_under_the_next_tool(self, sandbox, namespace):
         api = sandbox.api
         sandbox.kubectl("apply", "-n", namespace, "-f", "-", stdin=deployment(2))

@@ -11,10 +11,13 @@ ALLOWED = {
     "swallowed by default: the author changes a value in the first deploy with no base": 1,
     "swallowed by default: the author reverts a change that its write did not show": 1,
     "swallowed by default: the author reverts a change that was made in an outage": 1,
+    "swallowed by default: the author states a value that a controller changes unseen in the same instant": 1,
+    "swallowed by default: the author drops a key that only others own, and no last-applied or record has it": 1,
     # The same under a user's rule.
     "swallowed: the author changes a value in the first deploy with no base": 16,
     "swallowed: the author reverts a change that its write did not show": 2,
     "swallowed: the author reverts a change that was made in an outage": 1,
+    "swallowed: the author states a value that a controller changes unseen in the same instant": 1,
     "swallowed: the author drops a key that only others own, and no last-applied or record has it": 1,
     "swallowed: the author replaces a nameless item with one that looks like an edit": 1,
     "swallowed: a deployer has declared this item too": 1,

@@ -160,6 +160,8 @@ class History:
 
         declares = self.declares(tool, manifest, before, unguarded)
         deploy = Deploy(*tool, manifest, self.fields(unguarded), stored, declares)
+        if stale:
+            deploy.tried_on = [self.fields(each) for each in self.stage.peephole.objects(self.name, "oldObject")[:-1]]
         verdicts = {} if self.model.is_down else self.judge(deploy)
         self.check_order(deploy, verdicts)
         is_told = any(": kept " in warning for warning in reply.warnings)

@@ -4,7 +4,7 @@ It knows what the webhook cannot: every manifest, and who really set each value.
 webhook an author's change, the verdict is BLIND, and the run counts how often that swallowed one.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from tests.promises.histories.slots import at, is_item, is_key
@@ -37,6 +37,8 @@ class Deploy:
     stored: dict
     declares: dict | None
     """The whole manifest as the write shows it. None for a patch, which shows only what it changes."""
+    tried_on: list = field(default_factory=list)
+    """The older objects from the API server's cache on which it tried this write first."""
 
     def shows(self, slot, live):
         if self.declares is not None:
@@ -154,7 +156,9 @@ class Model:
         if self.is_down:
             self.witnessed = {slot: holder for slot, holder in self.witnessed.items() if slot not in changed}
             self.recorded -= {
-                slot for slot in self.recorded if self.is_deployers(self.subject.atomic_list(slot) or slot)
+                slot
+                for slot in self.recorded
+                if slot in self.shared or self.is_deployers(self.subject.atomic_list(slot) or slot)
             }
         self.written(manager, fields)
 
@@ -206,7 +210,8 @@ class Model:
         arrived = {slot for slot, value in deploy.manifest.items() if deploy.stored.get(slot) == value}
         if deploy.method == "overwrite":
             # An overwrite gains no ownership of a value that it leaves, and only labels and annotations have a record.
-            self.lingering, self.evident = {}, {slot for slot in arrived if is_key(slot)}
+            keys = {slot for slot in arrived if is_key(slot)}
+            self.lingering, self.evident = {}, keys & self.evident if self.is_down else keys
         else:
             self.evident = arrived if deploy.method == "apply" else self.evident & arrived
         self.shared |= arrived if deploy.method == "apply" else set()
@@ -325,6 +330,8 @@ def _unless_edited(model, deploy, slot, first_sight_keeps):
     if model.is_edited(deploy, slot):
         if is_as_shown:
             return gone_back(model, slot)
+        if slot not in model.witnessed and any(old.get(slot) == deploy.unguarded.get(slot) for old in deploy.tried_on):
+            return Verdict(BLIND, "the author states a value that a controller changes unseen in the same instant")
         if first_sight_keeps and not is_known:
             return FIRST_SIGHT
         return Verdict(ARRIVE, "the author changed it")
@@ -338,6 +345,8 @@ def _unless_edited(model, deploy, slot, first_sight_keeps):
     goes_by_it = deploy.method == "client-side" or deploy.manager == "kubectl"
     if goes_by_it and model.method != "client-side" and any(deploy.manifest != each for each in last_applied):
         return Verdict(EITHER, "last-applied is older than another tool's deploy")
+    if last_applied and slot not in deploy.manifest and any(slot in each for each in model.lingering.values()):
+        return Verdict(EITHER, "an earlier tool declared it")  # a last-applied that never had it does not drop it
     is_spelt_alike = deploy.manifest.get(slot) == model.manifest.get(slot)
     if (
         is_known

@@ -21,9 +21,9 @@ class Peephole:
     def forget(self, name):
         (self.folder / name).unlink(missing_ok=True)
 
-    def objects(self, name):
+    def objects(self, name, side="object"):
         """One for each call. The API server calls again if it first took a stale object from its cache."""
-        return [loads(line)["request"]["object"] for line in (self.folder / name).read_bytes().splitlines()]
+        return [loads(line)["request"][side] for line in (self.folder / name).read_bytes().splitlines()]
 
     def install(self):
         """In the server's process, before it starts."""

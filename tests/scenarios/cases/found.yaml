@@ -211,3 +211,52 @@ scenarios:
     rules: *member-weights
     steps: [*created, *put-back, *edited, *first-weight]
     values: {*weight : 0}
+  - name: part-that-is-set-in-an-item-that-was-put-back-has-the-items-base
+    object: &weighted {<<: *pool, spec: {members: [{id: 80}, {id: 443, weight: 0}]}}
+    rules: *member-weights
+    steps:
+      - *created
+      - *removed
+      - &put-back-bare {patch: tuner, with: [{op: add, path: /spec/members/-, value: {id: 443}}]}
+      - &weighed {patch: kubectl-edit, with: [{op: add, path: *weight, value: 2}]}
+      - *replaced
+    values: {*weight : 2}
+    by: [mine]
+  - name: part-that-is-set-in-an-item-that-was-put-back-goes-when-the-author-drops-it
+    object: *weighted
+    rules: *member-weights
+    steps: [*created, *removed, *put-back-bare, *weighed, {replace: helm, with: {spec: {members: [{id: 80}, {id: 443}]}}}]
+    absent: [*weight]
+  - name: patch-within-an-item-that-was-put-back-still-declares-the-item
+    object: {<<: *pool, spec: {members: [{id: 80}, {id: 443}]}}
+    rules: [{group: scenario.test, kind: Pool, managedFieldsManagers: [tuner], when: unchanged}]
+    steps:
+      - *created
+      - *removed
+      - *put-back
+      - {patch: helm, with: {spec: {members: [{id: 80}, {id: 443}]}}}
+      - {patch: helm, with: {spec: {members: [{id: 80}]}}}
+    values: {/spec/members: [{id: 80}]}
+  - name: apply-gives-up-a-shared-field-that-an-older-last-applied-has
+    object: {<<: *configmap, data: {b: "1"}}
+    rules: *tuned
+    steps:
+      - {kubectl: apply -f -, with: &old-value {data: {a: "5"}}}
+      - {patch: tuner, with: {data: {a: "6"}}}
+      - {apply: helm, with: {data: {a: "6"}}}
+      - {apply: helm}
+      - {apply: helm, with: *old-value}
+    values: {/data/a: "5"}
+  - name: last-applied-is-no-base-after-another-tools-deploy-in-the-same-second
+    object: {<<: *configmap, data: {b: "1"}}
+    rules: *tuned
+    steps:
+      - {kubectl: apply -f -, with: *old-value}
+      - {patch: helm, with: {data: {a: null, c: "1"}}}
+      - patch: tuner
+        with:
+          - {op: replace, path: /metadata/managedFields/0/time, value: "2020-01-01T00:00:00Z"}
+          - {op: replace, path: /metadata/managedFields/1/time, value: "2020-01-01T00:00:00Z"}
+          - {op: remove, path: /metadata/labels/tier}
+      - {patch: helm, with: *old-value}
+    values: {/data/a: "5"}

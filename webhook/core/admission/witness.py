@@ -72,7 +72,7 @@ def note_takeover(context: Context, policy: Policy, outcome: Outcome) -> None:
     for leaf, keys in taken:
         if write.is_scale:
             keys = next((field.keys for field in fields.values() if field.scale), keys)
-        noted[keys] = _taken(fields.pop(keys, None), leaf, keys, context)
+        noted[keys] = _taken(fields, leaf, keys, context)
     # A person's own value is not to be overwritten later.
     by_hand = {
         keys[:2] for keys, field in noted.items() if context.after.is_a_person(field.manager) or is_a_persons(field)
@@ -136,8 +136,9 @@ def _was_a_deployers(leaf: Leaf, context: Context) -> bool:
     return bool(origin.ownership.claims and origin.held_by("deployer"))
 
 
-def _taken(known: Contested | None, leaf: Leaf, keys: Keys, context: Context) -> Contested:
-    write, record = context.write, context.history.record
+def _taken(fields: dict[Keys, Contested], leaf: Leaf, keys: Keys, context: Context) -> Contested:
+    """It replaces the one that `fields` has for this place."""
+    write, record, known = context.write, context.history.record, fields.pop(keys, None)
     field = record.settled(known, leaf.live) if known else Contested(show_keys(keys), keys)
     origin = None if leaf.live_path is None else context.before.at(leaf.live_path)
     owners = origin.ownership.owners if origin and origin.ownership.claims else []
@@ -147,7 +148,10 @@ def _taken(known: Contested | None, leaf: Leaf, keys: Keys, context: Context) ->
         field = replace(field, declared=declared, declared_by="", pending=None)
     elif not (known or owners):
         # Scaling to 0 leaves a count with no owner, and so does scaling on from there. Its default is 1.
-        field = replace(field, declared=None if write.is_scale and leaf.live != 1 else ABSENT)
+        was_scaled = write.is_scale and leaf.live != 1
+        # An item that another has put back may lack what the manifest has in it.
+        around = filter(None, (fields.get(keys[:depth]) for depth in range(len(keys))))
+        field = replace(field, declared=None if was_scaled or any(map(context.history.is_known, around)) else ABSENT)
     elif not known and len(owners) == 1:
         # It may be a deployer that is known only by its account.
         field = replace(
@@ -230,11 +234,15 @@ def _still_contested(context: Context) -> dict[Keys, Contested]:
         else:
             has_lost_its_item = path_of(field.keys[:-1], write.live, Locator()) is None
             is_over = has_lost_its_item or (field.declared in (ABSENT, None) and not field.pending)
-        # The API server first tries a write on its cache, which may not have the takeover yet.
-        is_stale = (len(write.resource_version), write.resource_version) <= (len(field.taken_at), field.taken_at)
-        if is_stale or not is_over:
+        if _may_precede(field, context) or not is_over:
             fields[field.keys] = field
     return fields
+
+
+def _may_precede(field: Contested, context: Context) -> bool:
+    """The API server first tries a write on its cache, which may not have the takeover yet."""
+    version = context.write.resource_version
+    return (len(version), version) <= (len(field.taken_at), field.taken_at)
 
 
 def _given_up(context: Context) -> Iterator[Contested]:
@@ -250,10 +258,12 @@ def _given_up(context: Context) -> Iterator[Contested]:
     for keys in leaves(difference(had, has) or {}):
         context.budget.spend(_STEPS_PER_PATH)
         path, live_path = (path_of(keys, side, locator) for side in (write.sent, write.live))
-        if path and live_path and not isinstance(value_at(write.sent, path), dict) and not after.at(path).is_declared:
-            for holder in after.at(path).held_by("controller", "person")[:1]:
-                place, manager = keys_of(before, live_path), shorten(holder.manager, LONGEST_NAME)
-                yield Contested(show_keys(place), place, ABSENT, manager=manager, time=timestamp(write.time))
+        if not (path and live_path) or isinstance(value_at(write.sent, path), dict):
+            continue
+        origin = after.at(path)
+        if (holders := origin.held_by("controller", "person")) and not origin.held_by("deployer"):
+            place, manager = keys_of(before, live_path), shorten(holders[0].manager, LONGEST_NAME)
+            yield Contested(show_keys(place), place, ABSENT, manager=manager, time=timestamp(write.time))
 
 
 def _unknown_at(live_path: Path, context: Context) -> Iterator[Contested]:
@@ -322,10 +332,13 @@ def _deployed(placed: Placed, final: object, context: Context) -> Contested:
         if same(said, context.before.last_applied.value_at(live_path)):
             return field
         stated = MISSING if said is MISSING else live
+    elif stated is MISSING and path and field.keys[-1].startswith("k:") and not statement.is_whole:
+        # A patch that only removes from another's item gains nothing of it, and yet has it.
+        stated = {name: dig(value, (name,)) for name in context.after.ownership.at(path[:-1]).key_names}
     if field.pending and field.pending.result == record.fingerprint(value):
         return field  # the same deploy again, or this webhook's own result
     declared = record.fingerprints(stated)
-    if same(final, live):
+    if same(final, live) and not _may_precede(field, context):
         return replace(field, declared=declared, declared_by="", pending=None)
     if declared == field.declared and not field.pending:
         return field

@@ -28,14 +28,15 @@ class Base:
 
     @cached_property
     def has_last_applied(self) -> bool:
-        """Not if another deployer has written since, before there was a record to show it."""
+        """Not if another deployer may have written since. Times count in seconds."""
         last_applied = self._before.last_applied
         if not last_applied or self._now.is_client_side:
             return bool(last_applied)
         entries = self._before.entries
         keepers = {*last_applied.managers, CLIENT_SIDE_APPLY, KUBECTL}
         written = max((entry.time for entry in entries if entry.manager in keepers), default="")
-        return not any(entry.time > written and self._before.is_deployer(entry) for entry in entries)
+        others = [entry for entry in entries if entry.manager not in keepers and self._before.is_deployer(entry)]
+        return all(entry.time < written for entry in others)
 
     def has_recorded_parts(self, expression: Expression) -> bool:
         self._budget.spend(len(self.record))
