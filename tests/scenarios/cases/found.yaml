@@ -260,3 +260,12 @@ scenarios:
           - {op: remove, path: /metadata/labels/tier}
       - {patch: helm, with: *old-value}
     values: {/data/a: "5"}
+  - name: last-applied-is-no-base-once-its-keeper-applies-server-side
+    object: {<<: *configmap, data: {b: "1"}}
+    rules: *tuned
+    steps:
+      - {kubectl: apply -f - --field-manager=argocd-controller, with: *old-value}
+      - {apply: argocd-controller, with: *two}
+      - {apply: argocd-controller}
+      - {apply: argocd-controller, with: *old-value}
+    values: {/data/a: "5"}

@@ -9,6 +9,7 @@ from webhook.core.json.quantity import covers_at, same_but_for_spelling
 from webhook.core.json.values import MISSING, Json, Path, canonical, dig, map_at, same, text_at
 from webhook.core.paths import Expression
 from webhook.core.provenance import value_record
+from webhook.core.provenance.last_applied import PATH as LAST_APPLIED_PATH
 from webhook.core.provenance.last_applied import UNSURE
 from webhook.core.provenance.managers import CLIENT_SIDE_APPLY, KUBECTL
 from webhook.core.provenance.origins import Provenance
@@ -32,11 +33,12 @@ class Base:
         last_applied = self._before.last_applied
         if not last_applied or self._now.is_client_side:
             return bool(last_applied)
-        entries = self._before.entries
-        keepers = {*last_applied.managers, CLIENT_SIDE_APPLY, KUBECTL}
-        written = max((entry.time for entry in entries if entry.manager in keepers), default="")
-        others = [entry for entry in entries if entry.manager not in keepers and self._before.is_deployer(entry)]
-        return all(entry.time < written for entry in others)
+        # By entry, since a tool that moves on to server-side apply leaves it behind. Only kubectl's is kept current.
+        before = self._before
+        keepers = {entry.identity for entry in before.at(LAST_APPLIED_PATH).ownership.owners}
+        keepers |= {entry.identity for entry in before.entries if entry.manager in (CLIENT_SIDE_APPLY, KUBECTL)}
+        written = max((entry.time for entry in before.entries if entry.identity in keepers), default="")
+        return all(e.time < written for e in before.entries if e.identity not in keepers and before.is_deployer(e))
 
     def has_recorded_parts(self, expression: Expression) -> bool:
         self._budget.spend(len(self.record))
