@@ -153,6 +153,7 @@ class History:
         self.stage.peephole.forget(self.name)
         reply = self.judged.deploy(*how, dry_run=dry_run)
         if not reply.ok:
+            self.model.refused(self.manifest if dry_run else manifest)
             return self.check_refusal(reply, *how)
         *stale, unguarded = [reply.body] if self.model.is_down else self.stage.peephole.objects(self.name)
         stored = self.fields(reply.body if dry_run else self.judged.live)
@@ -232,7 +233,7 @@ class History:
         for path in self.subject.atomic_lists:
             sides = self.model.live, deploy.unguarded, deploy.stored
             live, unguarded, stored = (self.subject.items_in(path, side) for side in sides)
-            if any(verdicts.get(slot) == WON for slot in unguarded if slot not in stored):
+            if any(verdicts.get(slot) == WON for slot in {*unguarded} ^ {*stored}):
                 assert deploy.stored == self.model.live, "a list was won, and the release arrived in part"
                 continue
             assert [slot for slot in stored if slot in unguarded] == unguarded, "the author's order was changed"

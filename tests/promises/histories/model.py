@@ -176,13 +176,15 @@ class Model:
         self.written(MAKER, fields)
         self.manifest = manifest
 
-    def deployed(self, deploy):
+    def _note_what_it_shows(self, deploy):
         for slot in self.subject.slots:
             is_edited, value = deploy.manifest.get(slot) != self.manifest.get(slot), deploy.shows(slot, self.live)
             if self.is_down:
                 if is_edited or deploy.stored.get(slot) != self.live.get(slot):
                     self.unseen.add(slot)
                     self.missed.add(slot)
+            elif deploy.method == "client-side" and value is None and self.shown.get(slot) and not self._applied(slot):
+                self.unseen.add(slot)  # a last-applied that never had it does not show that it is dropped
             elif value is not NOTHING:
                 was_kept = deploy.stored.get(slot) != deploy.unguarded.get(slot)
                 notes_it = slot in self.recorded or (was_kept and self.subject.rule(slot).notes_first_sight(deploy))
@@ -193,9 +195,13 @@ class Model:
                 self.unseen.add(slot)
             elif deploy.method == "apply" and deploy.manifest.get(slot) != self.shown.get(slot):
                 self.unseen.add(slot)  # it may have shown that a default is not in the manifest
+
+    def deployed(self, deploy):
+        self._note_what_it_shows(deploy)
         for slot in () if self.is_down else self.subject.slots:
             whole = self.subject.atomic_list(slot) or self.subject.parent(slot)
             is_taken = deploy.stored.get(slot) != self.live.get(slot) and self.is_controllers(slot)
+            is_taken |= any(old.get(slot) != deploy.unguarded.get(slot) for old in deploy.tried_on)
             if is_taken or (whole and self.is_controllers(whole) and deploy.stored != self.live):
                 self.lost[slot] = deploy.unguarded.get(slot)
         kept = [slot for slot in self.subject.slots if deploy.stored.get(slot) != deploy.unguarded.get(slot)]
@@ -218,6 +224,13 @@ class Model:
         self.patched_away += [self.manifest] if deploy.declares is None else []
         self.lingering[deploy.manager, deploy.method] = deploy.manifest
         self.manifest, self.method = deploy.manifest, deploy.method
+
+    def _applied(self, slot):
+        return any(slot in manifest for (_, method), manifest in self.lingering.items() if method == "client-side")
+
+    def refused(self, manifest):
+        """What it said may have been noted all the same."""
+        self.unseen |= {slot for slot in self.subject.slots if manifest.get(slot) != self.manifest.get(slot)}
 
     def restored_without_owners(self):
         self.setter, self.evident = dict.fromkeys(self.setter, RESTORER), set()
@@ -261,7 +274,8 @@ def unless_declared(model, slot):
         return Verdict(ARRIVE, "a deployer declared it")
     if slot in model.manifest:
         return Verdict(BLIND, "the author drops a key that only others own, and no last-applied or record has it")
-    if any(slot in manifest for manifest in model.lingering.values()):
+    is_on_record = slot in model.unseen and model.shown.get(slot) is not None
+    if is_on_record or any(slot in manifest for manifest in model.lingering.values()):
         return Verdict(EITHER, "an earlier tool declared it")
     if is_the_makers:
         return Verdict(EITHER, "a record of keys may outweigh the object's maker")
@@ -345,8 +359,6 @@ def _unless_edited(model, deploy, slot, first_sight_keeps):
     goes_by_it = deploy.method == "client-side" or deploy.manager == "kubectl"
     if goes_by_it and model.method != "client-side" and any(deploy.manifest != each for each in last_applied):
         return Verdict(EITHER, "last-applied is older than another tool's deploy")
-    if last_applied and slot not in deploy.manifest and any(slot in each for each in model.lingering.values()):
-        return Verdict(EITHER, "an earlier tool declared it")  # a last-applied that never had it does not drop it
     is_spelt_alike = deploy.manifest.get(slot) == model.manifest.get(slot)
     if (
         is_known
